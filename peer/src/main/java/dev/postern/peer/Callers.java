@@ -1,0 +1,65 @@
+package dev.postern.peer;
+
+import io.grpc.Context;
+import io.grpc.Contexts;
+import io.grpc.Grpc;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.Status;
+import io.quarkus.grpc.GlobalInterceptor;
+import jakarta.inject.Singleton;
+import java.security.cert.CertificateParsingException;
+import java.security.cert.X509Certificate;
+import java.util.Optional;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+
+/** Names the caller of each gRPC call, and refuses a call that no peer made. */
+@Singleton
+@GlobalInterceptor
+public class Callers implements ServerInterceptor {
+  private static final Context.Key<Peer> CALLER = Context.key("caller");
+  private static final Integer DNS_NAME = 2; // RFC 5280, section 4.2.1.6
+
+  /** The caller of the current call, which fails unless it is of this kind. */
+  public static <P extends Peer> P require(Class<P> kind) {
+    Peer caller = CALLER.get();
+    if (!kind.isInstance(caller)) {
+      throw Status.PERMISSION_DENIED
+          .withDescription("this call is not for " + caller)
+          .asRuntimeException();
+    }
+    return kind.cast(caller);
+  }
+
+  @Override
+  public <Q, R> ServerCall.Listener<Q> interceptCall(
+      ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+    Optional<Peer> caller =
+        Optional.ofNullable(call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION))
+            .flatMap(Callers::identify);
+    if (caller.isEmpty()) {
+      call.close(
+          Status.UNAUTHENTICATED.withDescription("a Postern service's certificate is required"),
+          new Metadata());
+      return new ServerCall.Listener<>() {};
+    }
+    return Contexts.interceptCall(
+        Context.current().withValue(CALLER, caller.get()), call, headers, next);
+  }
+
+  private static Optional<Peer> identify(SSLSession session) {
+    try {
+      var names = ((X509Certificate) session.getPeerCertificates()[0]).getSubjectAlternativeNames();
+      if (names == null || names.size() != 1) {
+        return Optional.empty();
+      }
+      var name = names.iterator().next();
+      return DNS_NAME.equals(name.get(0)) ? Peer.named((String) name.get(1)) : Optional.empty();
+    } catch (SSLPeerUnverifiedException | CertificateParsingException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.postern.peer;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.grpc.Channel;
+import io.grpc.ChannelCredentials;
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
+import io.grpc.TlsChannelCredentials;
+import io.grpc.netty.NettyChannelBuilder;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Connections to other services, each verified to reach the peer that was asked for. */
+@Singleton
+public class PeerChannels {
+  /** The largest gRPC message, here and in the servers' settings. */
+  private static final int MAX_MESSAGE_BYTES = 64 << 20;
+
+  private record Target(Peer peer, String address) {}
+
+  private final ChannelCredentials credentials;
+  private final Map<Target, ManagedChannel> channels = new ConcurrentHashMap<>();
+
+  public PeerChannels(PeerConfig config) throws IOException {
+    Path dir = config.dir();
+    credentials =
+        TlsChannelCredentials.newBuilder()
+            .keyManager(dir.resolve("tls.crt").toFile(), dir.resolve("tls.key").toFile())
+            .trustManager(dir.resolve("ca.crt").toFile())
+            .build();
+  }
+
+  /** Ask for each call, so that a peer that is back is tried at once, not after gRPC's back-off. */
+  public Channel to(Peer peer, String address) {
+    ManagedChannel channel = channels.computeIfAbsent(new Target(peer, address), this::open);
+    if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
+      channel.resetConnectBackoff();
+    }
+    return channel;
+  }
+
+  private ManagedChannel open(Target target) {
+    return NettyChannelBuilder.forTarget("dns:///" + target.address(), credentials)
+        .overrideAuthority(target.peer().certifiedName())
+        .proxyDetector(_ -> null)
+        .maxInboundMessageSize(MAX_MESSAGE_BYTES)
+        .keepAliveTime(20, SECONDS)
+        .keepAliveTimeout(10, SECONDS)
+        .build();
+  }
+
+  @PreDestroy
+  public void close() {
+    channels.values().forEach(ManagedChannel::shutdownNow);
+  }
+}
