@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# What every script needs: messages, and the cache of tools.
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "postern: $*"
+  exit 1
+}
+
+require() {
+  local program
+  for program; do
+    command -v "$program" >/dev/null || die "$program is not on PATH; ./dev build installs it"
+  done
+}
+
+# Replaces a file with standard input, whole or not at all.
+save() { cat >"$1.new" && mv "$1.new" "$1"; }
+
+# Runs a command in a network namespace of its own, which has loopback and no uplink.
+without_network() {
+  local namespaces=(--net)
+  ((EUID == 0)) || namespaces+=(--map-root-user)
+  unshare "${namespaces[@]}" sh -c 'ip link set lo up && exec "$@"' - "$@"
+}
+
+[[ $OSTYPE == linux* ]] || die "sandboxes need Linux; on this system, run Postern in a Linux virtual machine"
+
+# Root's cache is outside /root, which PostgreSQL's user cannot read.
+if ((EUID == 0)); then
+  : "${POSTERN_CACHE:=/var/cache/postern}"
+else
+  : "${POSTERN_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/postern}"
+fi
+POSTERN_CACHE=$(realpath --canonicalize-missing -- "$POSTERN_CACHE")
+export POSTERN_CACHE PATH=$POSTERN_CACHE/tools/bin:$PATH:/usr/sbin:/sbin

@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# Postern's three services: their certificates, their settings and their JVMs.
+# shellcheck disable=SC2154 # deploy and home are set by postern-stack
+
+readonly JVM_OPTIONS=(
+  -Xmx512m -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError
+  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
+  --add-opens=java.base/java.lang=ALL-UNNAMED
+)
+
+# configure NAME CERTIFIED_NAME: standard input holds the settings that only this service has.
+configure() {
+  "$deploy/bootstrap/certify" tls/ca "tls/$1" "$2"
+  save "config/$1.properties" <<PROPERTIES
+# Written by each "postern-stack up".
+postern.tls.dir=$home/tls/$1
+quarkus.http.ssl-port=$(port "$1")
+quarkus.management.port=$(port "$1-health")
+$(cat)
+PROPERTIES
+}
+
+configure_services() {
+  configure secrets-service secrets-service.postern.internal <<PROPERTIES
+quarkus.vault.url=$(vault_url)
+quarkus.vault.authentication.client-token=$(vault_token)
+PROPERTIES
+
+  configure sandbox-api sandbox-api.postern.internal <<PROPERTIES
+quarkus.http.port=$(port rest)
+quarkus.datasource.jdbc.url=jdbc:postgresql://127.0.0.1:$(port postgres)/postern
+quarkus.datasource.username=postern
+quarkus.datasource.password=$(database_password)
+postern.secrets.address=127.0.0.1:$(port secrets-service)
+postern.public-url=${POSTERN_PUBLIC_URL:-$(endpoint)}
+postern.bootstrap.api-key-sha256=$(api_key | tr -d '\n' | sha256sum | cut -c-64)
+PROPERTIES
+
+  configure proxy-node --node <<PROPERTIES
+postern.api.address=127.0.0.1:$(port sandbox-api)
+postern.secrets.address=127.0.0.1:$(port secrets-service)
+postern.node.address=127.0.0.1:$(port proxy-node)
+postern.node.state-dir=$home/node
+postern.node.default-snapshot=$POSTERN_CACHE/snapshot
+postern.own-ports=$(all_ports)
+PROPERTIES
+}
+
+# Makes the operator's paths absolute, since the node runs in another folder.
+check_node_settings() {
+  local setting path paths
+  for setting in POSTERN_HOSTS_FILE POSTERN_UPSTREAM_CA_FILE; do
+    path=${!setting-}
+    [[ -n $path ]] || continue
+    [[ -f $path && -r $path ]] || die "$setting names $path, which is not a readable file"
+    export "$setting=$(realpath --no-symlinks -- "$path")"
+  done
+  IFS=, read -ra paths <<<"${POSTERN_SHARED_DIRS-}"
+  unset POSTERN_SHARED_DIRS
+  for path in "${paths[@]}"; do
+    read -r path <<<"$path" # Drops the spaces around it.
+    [[ -d $path ]] || die "POSTERN_SHARED_DIRS names '$path', which is not a folder"
+    POSTERN_SHARED_DIRS+=${POSTERN_SHARED_DIRS:+,}$(realpath --no-symlinks -- "$path")
+    export POSTERN_SHARED_DIRS
+  done
+  [[ -d $POSTERN_CACHE/snapshot ]] ||
+    die "there is no default snapshot; make it with: $deploy/bin/build-snapshot $POSTERN_CACHE/snapshot"
+}
+
+# start_jvm NAME OPTIONS [WRAPPER...]
+start_jvm() {
+  local jar=${deploy%/*}/$1/target/quarkus-app/quarkus-run.jar options
+  if running "$1"; then return; fi
+  [[ -f $jar ]] || die "$1 is not built; run ./dev build"
+  read -ra options <<<"$2"
+  launch "$1" "${@:3}" java "${JVM_OPTIONS[@]}" "${options[@]}" \
+    "-Dquarkus.config.locations=config/$1.properties" -jar "$jar"
+}
+
+# Off the request path, a quick start is worth more than the optimising compiler.
+start_service() { start_jvm "$1" "-XX:TieredStopAtLevel=1 ${POSTERN_JAVA_OPTS-}"; }
+
+start_node() {
+  mkdir -p node
+  start_jvm proxy-node "${POSTERN_JAVA_OPTS-} ${POSTERN_PROXY_JAVA_OPTS-}" \
+    "$deploy/bin/postern-node" "$home/node"
+}
+
+await_service() { await "$1" http_ok "http://127.0.0.1:$(port "$1-health")/q/health/ready"; }
