@@ -39,7 +39,7 @@ public class PeerChannels {
   public Channel to(Peer peer, String address) {
     ManagedChannel channel = channels.computeIfAbsent(new Target(peer, address), this::open);
     if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
-      channel.resetConnectBackoff();
+      channel.enterIdle();
     }
     return channel;
   }
