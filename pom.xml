@@ -21,6 +21,7 @@
     <module>secrets-service</module>
     <module>proxy-node</module>
     <module>sandbox-api</module>
+    <module>e2e</module>
   </modules>
 
   <properties>

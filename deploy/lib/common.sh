@@ -18,11 +18,13 @@ require() {
 # Replaces a file with standard input, whole or not at all.
 save() { cat >"$1.new" && mv "$1.new" "$1"; }
 
-# Runs a command in a network namespace of its own, which has loopback and no uplink.
-without_network() {
-  local namespaces=(--net)
-  ((EUID == 0)) || namespaces+=(--map-root-user)
-  unshare "${namespaces[@]}" sh -c 'ip link set lo up && exec "$@"' - "$@"
+# exec_offline UNSHARE_OPTIONS COMMAND...: becomes the command, in a network namespace of its own
+# that has loopback and no uplink.
+exec_offline() {
+  local options
+  read -ra options <<<"--net $1"
+  ((EUID == 0)) || options+=(--map-root-user)
+  exec unshare "${options[@]}" sh -c 'ip link set lo up && exec "$@"' - "${@:2}"
 }
 
 [[ $OSTYPE == linux* ]] || die "sandboxes need Linux; on this system, run Postern in a Linux virtual machine"

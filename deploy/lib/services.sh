@@ -63,7 +63,7 @@ check_node_settings() {
     POSTERN_SHARED_DIRS+=${POSTERN_SHARED_DIRS:+,}$(realpath --no-symlinks -- "$path")
     export POSTERN_SHARED_DIRS
   done
-  [[ -d $POSTERN_CACHE/snapshot ]] ||
+  [[ -d $POSTERN_CACHE/snapshot/rootfs ]] ||
     die "there is no default snapshot; make it with: $deploy/bin/build-snapshot $POSTERN_CACHE/snapshot"
 }
 

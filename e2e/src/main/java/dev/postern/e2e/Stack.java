@@ -1,0 +1,106 @@
+package dev.postern.e2e;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/** The packaged services with their PostgreSQL and Vault, run by {@code postern-stack}. */
+public final class Stack {
+  public static final List<String> JVMS = List.of("secrets-service", "sandbox-api", "proxy-node");
+  public static final List<String> SERVICES =
+      Stream.concat(Stream.of("postgres", "vault"), JVMS.stream()).toList();
+  public static final Path CHECKOUT =
+      Path.of(Objects.requireNonNull(System.getProperty("postern.checkout"), "use ./dev test e2e"));
+
+  private final Path home;
+  private final Map<String, String> settings;
+
+  public Stack(Path home, Map<String, String> settings) {
+    this.home = home;
+    this.settings = new HashMap<>(settings);
+    this.settings.put("POSTERN_HOME", home.toString());
+  }
+
+  public Path home() {
+    return home;
+  }
+
+  /** Runs {@code postern-stack} with these arguments. */
+  public Result command(String... arguments) {
+    return run(settings, CHECKOUT.resolve("deploy/bin/postern-stack").toString(), arguments);
+  }
+
+  public void up() {
+    command("up").output();
+  }
+
+  public void down() {
+    command("down").output();
+  }
+
+  public long pid(String service) {
+    return Long.parseLong(Host.read(home.resolve("run/" + service + ".pid")).strip());
+  }
+
+  /** Ends a service as a crash would. */
+  public void kill(String service) {
+    ProcessHandle process = ProcessHandle.of(pid(service)).orElseThrow();
+    process.destroyForcibly();
+    process.onExit().join();
+  }
+
+  /** A service's port, or that of {@code rest} or {@code SERVICE-health}. */
+  public int port(String name) {
+    return Integer.parseInt(setting("ports", name));
+  }
+
+  /** One value from a file of {@code key=value} lines in the stack's home. */
+  public String setting(String file, String key) {
+    return Unchecked.get(() -> {
+      var values = new Properties();
+      values.load(new StringReader(Host.read(home.resolve(file))));
+      return Objects.requireNonNull(values.getProperty(key), key);
+    });
+  }
+
+  public Api api() {
+    return new Api(setting("env", "LANGSMITH_ENDPOINT"), setting("env", "LANGSMITH_API_KEY"));
+  }
+
+  public String log(String service) {
+    return Host.read(home.resolve("logs/" + service + ".log"));
+  }
+
+  public String logs() {
+    return SERVICES.stream().map(this::log).collect(joining());
+  }
+
+  /** Every row of the database, as SQL. */
+  public String dumpDatabase() {
+    String password = setting("config/sandbox-api.properties", "quarkus.datasource.password");
+    String url = "postgresql://postern@127.0.0.1:" + port("postgres") + "/postern";
+    return run(Map.of("PGPASSWORD", password), "pg_dump", "--data-only", url).output();
+  }
+
+  /** Runs Vault's own client with a token. */
+  public Result vault(String token, String... arguments) {
+    String url = "http://127.0.0.1:" + port("vault");
+    return run(Map.of("VAULT_ADDR", url, "VAULT_TOKEN", token), "vault", arguments);
+  }
+
+  public String vaultRootToken() {
+    return Host.read(home.resolve("vault/keys/init"))
+        .replaceAll("(?s).*Initial Root Token: (\\S+).*", "$1");
+  }
+
+  private static Result run(Map<String, String> env, String program, String... arguments) {
+    return Host.run(env, Stream.concat(Stream.of(program), Stream.of(arguments)).toList());
+  }
+}
