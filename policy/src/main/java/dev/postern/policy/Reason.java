@@ -1,0 +1,40 @@
+package dev.postern.policy;
+
+/**
+ * Why something was refused, with its HTTP status and its {@code Proxy-Status} error (RFC 9209).
+ */
+public enum Reason {
+  PORT_CLOSED(403, "http_request_denied"),
+  NOT_IN_ALLOW_LIST(403, "http_request_denied"),
+  IN_DENY_LIST(403, "http_request_denied"),
+  ADDRESS_GUARDED(403, "destination_ip_prohibited"),
+  CLEARTEXT_CREDENTIAL(403, "http_request_denied"),
+  TUNNEL(403, "http_request_denied"),
+  WRONG_HOST(421, "http_request_denied"),
+  BAD_REQUEST(400, "http_request_error"),
+  HEAD_TOO_LARGE(431, "http_request_error"),
+  LIMIT_REACHED(429, "connection_limit_reached"),
+  SECRET_UNAVAILABLE(502, "proxy_configuration_error"),
+  CALLBACK_FAILED(502, "proxy_configuration_error"),
+  DNS_FAILED(502, "dns_error"),
+  CONNECT_FAILED(502, "destination_unavailable"),
+  UPSTREAM_TLS_FAILED(502, "tls_certificate_error"),
+  UPSTREAM_FAILED(502, "http_response_incomplete"),
+  TIMED_OUT(504, "connection_timeout");
+
+  private final int status;
+  private final String proxyError;
+
+  Reason(int status, String proxyError) {
+    this.status = status;
+    this.proxyError = proxyError;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public String proxyError() {
+    return proxyError;
+  }
+}

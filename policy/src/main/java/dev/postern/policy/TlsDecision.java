@@ -1,0 +1,15 @@
+package dev.postern.policy;
+
+/** What becomes of a TLS connection, once its ClientHello is read. */
+public sealed interface TlsDecision {
+  /** End the TLS here, as this host, and judge each request inside it. */
+  record Decrypt(Host as) implements TlsDecision {}
+
+  record PassThrough() implements TlsDecision {}
+
+  /** End the TLS here, as this host, only to say why nothing will be sent. */
+  record Explain(Host as, Refusal refusal) implements TlsDecision {}
+
+  /** Refuse with a TLS alert. */
+  record Alert(Refusal refusal) implements TlsDecision {}
+}
