@@ -15,6 +15,9 @@ require() {
   done
 }
 
+# curl, without the user's proxy and settings.
+local_curl() { curl --disable --silent --noproxy '*' "$@"; }
+
 # Replaces a file with standard input, whole or not at all.
 save() { cat >"$1.new" && mv "$1.new" "$1"; }
 

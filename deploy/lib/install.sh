@@ -8,7 +8,7 @@ readonly CONDA_PACKAGES=(
 )
 readonly DEBIAN_PROGRAMS=(
   nft=nftables ip=iproute2 catatonit=catatonit mmdebstrap=mmdebstrap curl=curl jq=jq
-  setpriv=util-linux newuidmap=uidmap
+  ps=procps setpriv=util-linux newuidmap=uidmap
 )
 
 # install_debian PROGRAM=PACKAGE...

@@ -63,4 +63,4 @@ stop() {
   rm -f "run/$1.pid" "run/$1.birth"
 }
 
-http_ok() { curl --disable --silent --fail --noproxy '*' --max-time 5 "$1"; }
+http_ok() { local_curl --fail --max-time 5 "$1"; }
