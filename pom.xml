@@ -22,6 +22,7 @@
     <module>proxy-node</module>
     <module>sandbox-api</module>
     <module>e2e</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,54 @@
+package dev.postern.bench;
+
+import dev.postern.e2e.Stack;
+import dev.postern.e2e.World;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/** {@code ./dev bench}. A new workload or proxy is one more entry here. */
+public final class Bench {
+  private static final Map<String, Workload> WORKLOADS = new LinkedHashMap<>();
+  private static final Map<String, Function<Lab, Proxy>> PROXIES = new LinkedHashMap<>();
+
+  static {
+    WORKLOADS.put("create", new CreateLatency());
+    WORKLOADS.put("http1", new Throughput("Kept-alive HTTP/1.1", "--h1 --clients=32"));
+
+    PROXIES.put("postern", PosternProxy::new);
+    PROXIES.put("nginx", NginxProxy::new);
+  }
+
+  private Bench() {}
+
+  /** Exits in every case, since the harness's threads would keep the JVM alive. */
+  public static void main(String[] arguments) {
+    Plan plan;
+    try {
+      plan = Plan.parse(arguments, WORKLOADS.keySet(), PROXIES.keySet());
+    } catch (IllegalArgumentException e) {
+      System.err.println("bench: " + e.getMessage());
+      System.exit(2);
+      return;
+    }
+    Thread.currentThread()
+        .setUncaughtExceptionHandler((_, failure) -> {
+          failure.printStackTrace(System.err);
+          System.exit(1);
+        });
+
+    var lab = new Lab(World.start("", Stack.CHECKOUT.resolve("bench/target/logs")));
+    var proxies = new LinkedHashMap<String, Proxy>();
+    PROXIES.forEach((name, start) -> {
+      if (plan.proxies().contains(name)) {
+        proxies.put(name, start.apply(lab));
+      }
+    });
+    WORKLOADS.forEach((name, workload) -> {
+      if (plan.workloads().contains(name)) {
+        workload.run(lab, proxies, plan.effort());
+      }
+    });
+    System.exit(0);
+  }
+}

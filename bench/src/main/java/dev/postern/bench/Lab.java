@@ -1,0 +1,42 @@
+package dev.postern.bench;
+
+import dev.postern.e2e.Box;
+import dev.postern.e2e.Host;
+import dev.postern.e2e.World;
+import java.util.Map;
+
+/** What all measurements share: a stack, one origin and one client. */
+final class Lab {
+  static final String ORIGIN = "origin.test";
+  static final String AUTHORIZATION = "Bearer sk-bench-0123456789abcdef0123456789abcdef";
+  static final int BODY_BYTES = 1024;
+
+  private final World world;
+
+  /** The origin answers 401 to a request without the credential. */
+  Lab(World world) {
+    this.world = world;
+    Nginx.start(world, ORIGIN, "origin.conf", Map.of("body", "x".repeat(BODY_BYTES)));
+    // With its own libraries and loader, the very same client runs in a sandbox and outside.
+    String copy =
+        """
+        program=$(command -v h2load)
+        cp "$program" $(ldd "$program" | grep -o '/[^ ]*') "$0"
+        """;
+    Host.run("sh", "-ec", copy, world.shared().toString()).output();
+  }
+
+  World world() {
+    return world;
+  }
+
+  /** A ready box whose requests to the origin get the credential. */
+  Box newBox() {
+    return world.stack().api().boxAuthorizedFor(ORIGIN, AUTHORIZATION);
+  }
+
+  /** The client, as the start of a shell command. */
+  String h2load() {
+    return "%1$s/ld-linux* --library-path %1$s %1$s/h2load".formatted(world.shared());
+  }
+}

@@ -1,0 +1,30 @@
+package dev.postern.bench;
+
+import dev.postern.e2e.Host;
+import dev.postern.e2e.Result;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** nginx, loaded from beside it, since a sandbox can reach nothing but through Postern. */
+final class NginxProxy implements Proxy {
+  private final Lab lab;
+  private final Nginx nginx;
+
+  NginxProxy(Lab lab) {
+    this.lab = lab;
+    String originAddress = lab.world().internet().address(Lab.ORIGIN);
+    var values = Map.of("origin", Lab.ORIGIN, "origin-address", originAddress);
+    nginx = Nginx.start(lab.world(), "nginx.test", "proxy.conf", values);
+  }
+
+  @Override
+  public Result load(String arguments) {
+    return Host.run(
+        "sh", "-c", lab.h2load() + " --connect-to=" + nginx.address() + " " + arguments);
+  }
+
+  @Override
+  public Stream<ProcessHandle> processes() {
+    return nginx.process().descendants();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.postern.bench;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Requests for each CPU-second of a proxy, which leaves out the client and the origin. */
+record Throughput(String title, String h2loadOptions) implements Workload {
+  @Override
+  public void run(Lab lab, Map<String, Proxy> proxies, Plan.Effort effort) {
+    System.out.printf(
+        "%n%s, requests per CPU-second: median (range) of %d rounds of %d s%n",
+        title, effort.rounds(), effort.roundSeconds());
+    proxies.values().forEach(proxy -> rate(proxy, effort.warmUpSeconds()));
+
+    var rates = new LinkedHashMap<String, Samples>();
+    for (int round = 0; round < effort.rounds(); round++) {
+      proxies.forEach((name, proxy) ->
+          rates.computeIfAbsent(name, _ -> new Samples()).add(rate(proxy, effort.roundSeconds())));
+    }
+
+    rates.forEach((name, rate) -> System.out.printf("  %-16s %s%n", name, rate.summary("%,.0f")));
+    Samples ours = rates.remove("postern");
+    if (ours != null) {
+      rates.forEach((name, rate) ->
+          System.out.printf("  %-16s %s%n", "postern / " + name, ours.over(rate).summary("%.2f")));
+    }
+  }
+
+  private double rate(Proxy proxy, int seconds) {
+    String arguments =
+        "%s --duration=%d --tls13-ciphers=%s https://%s/"
+            .formatted(h2loadOptions, seconds, LoadReport.CIPHER, Lab.ORIGIN);
+    Duration before = proxy.cpuTime();
+    String report = proxy.load(arguments).output();
+    Duration used = proxy.cpuTime().minus(before);
+    return LoadReport.goodReplies(report) / (used.toNanos() / 1e9);
+  }
+}
