@@ -63,6 +63,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- With no uplink, and as root of a user namespace if need be. -->
+          <jvm>${project.basedir}/../e2e/bin/java</jvm>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
         <executions>

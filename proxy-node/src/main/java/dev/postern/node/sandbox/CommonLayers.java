@@ -1,0 +1,44 @@
+package dev.postern.node.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import dev.postern.node.Proxy;
+import dev.postern.node.sandbox.linux.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.List;
+
+/** The layer that all sandboxes on one snapshot share: their init, resolver and trusted roots. */
+final class CommonLayers {
+  static final String INIT = "/etc/postern/init";
+
+  /** Part of each layer's name. Raise it with any change to what a layer holds. */
+  private static final int FORMAT = 1;
+
+  private final Path dir;
+
+  CommonLayers(Path dir) {
+    this.dir = dir;
+  }
+
+  /** Made once, and named for what went into it, since a mounted layer must never change. */
+  synchronized Path of(Path snapshot, List<X509Certificate> roots) throws IOException {
+    Hasher name = Hashing.sha256().newHasher().putInt(FORMAT).putString(snapshot.toString(), UTF_8);
+    roots.forEach(root -> name.putBytes(root.getSignature()));
+    Path finished = dir.resolve(name.hash().toString());
+    if (!Files.exists(finished)) {
+      var layer = new Layer(dir.resolve("partial"), new GuestFiles(snapshot));
+      Programs.erase(layer.dir());
+      byte[] init = Files.readAllBytes(Programs.find("catatonit"));
+      Layer.permit(layer.add(INIT, init), Layer.OPEN_TO_ALL);
+      layer.add("/etc/resolv.conf", "nameserver " + Proxy.RESOLVER_ADDRESS + "\n");
+      Trust.install(roots, layer);
+      Files.move(layer.dir(), finished);
+    }
+    return finished;
+  }
+}

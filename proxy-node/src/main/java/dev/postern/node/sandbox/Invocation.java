@@ -1,0 +1,68 @@
+package dev.postern.node.sandbox;
+
+import static dev.postern.node.sandbox.CommandException.invalid;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.node.sandbox.linux.IdRange;
+import dev.postern.proto.ExecRequest;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** A request to run a command, checked, with the sandbox's defaults filled in. */
+record Invocation(List<String> argv, Map<String, String> env, String workDir, Account user) {
+  private static final String PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+  /** The kernel's limit on one argument or variable, less its closing NUL. */
+  private static final int MAX_TEXT_BYTES = (128 << 10) - 1;
+
+  static Invocation of(ExecRequest request, GuestFiles files, IdRange ids) throws IOException {
+    if (request.getArgvCount() == 0) {
+      throw invalid("the command is empty");
+    }
+    request.getArgvList().forEach(argument -> checkText("the command", argument));
+    request.getEnvMap().forEach(Invocation::checkVariable);
+    checkText("the working folder", request.getWorkDir());
+
+    Account user =
+        Account.resolve(request.getUser(), text(files, "/etc/passwd"), text(files, "/etc/group"));
+    if (!user.fitsIn(ids.size())) {
+      throw invalid(
+          ids.isSingle()
+              ? "a node run by an ordinary user can only run commands as root"
+              : "a sandbox's user and group ids end at " + (ids.size() - 1));
+    }
+    String home = user.home().startsWith("/") ? user.home() : "/";
+    String workDir = request.getWorkDir();
+    if (workDir.isEmpty()) {
+      workDir = files.isDirectory(home) ? home : "/";
+    } else if (!workDir.startsWith("/")) {
+      throw invalid("the working folder '" + workDir + "' is not an absolute path");
+    }
+
+    Map<String, String> env = Trust.variables();
+    env.putAll(Map.of("PATH", PATH, "HOME", home, "USER", user.name(), "LANG", "C.UTF-8"));
+    env.putAll(request.getEnvMap());
+    return new Invocation(request.getArgvList(), env, workDir, user);
+  }
+
+  private static void checkVariable(String name, String value) {
+    if (name.isEmpty() || name.contains("=")) {
+      throw invalid("a variable's name is empty, or holds '='");
+    }
+    checkText("the variable " + name, name + "=" + value);
+  }
+
+  private static void checkText(String what, String text) {
+    if (text.indexOf('\0') >= 0) {
+      throw invalid(what + " holds a NUL character");
+    }
+    if (text.getBytes(UTF_8).length > MAX_TEXT_BYTES) {
+      throw invalid(what + " is longer than Linux's limit of " + MAX_TEXT_BYTES + " bytes");
+    }
+  }
+
+  private static String text(GuestFiles files, String path) throws IOException {
+    return files.read(path).map(bytes -> new String(bytes, UTF_8)).orElse("");
+  }
+}

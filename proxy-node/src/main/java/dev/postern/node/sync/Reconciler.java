@@ -1,0 +1,101 @@
+package dev.postern.node.sync;
+
+import static java.util.stream.Gatherers.mapConcurrent;
+
+import dev.postern.node.sandbox.CommandException;
+import dev.postern.node.sandbox.Sandbox;
+import dev.postern.node.sandbox.Sandboxes;
+import dev.postern.proto.HeartbeatReply;
+import dev.postern.proto.SandboxReport;
+import io.quarkus.runtime.Startup;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Makes the node's sandboxes what the API says that they should be. */
+@Startup
+@Singleton
+class Reconciler {
+  /** Stands for whatever revision the API has. */
+  static final long LATEST = Long.MAX_VALUE;
+
+  /** For each call, so that a create never queues behind a change to a thousand sandboxes. */
+  private static final int PARALLEL_CHANGES = 8;
+
+  private final Sandboxes sandboxes;
+  private final Specs specs;
+  private final Map<UUID, Slot> slots = new ConcurrentHashMap<>();
+
+  Reconciler(Sandboxes sandboxes, Specs specs) throws IOException {
+    this.sandboxes = sandboxes;
+    this.specs = specs;
+    for (var kept : sandboxes.recover().entrySet()) {
+      State state =
+          kept.getValue()
+              .<State>map(adopted -> new State.Running(adopted, 0))
+              .orElseGet(State.Stopped::new);
+      slots.put(kept.getKey(), new Slot(kept.getKey(), state, sandboxes, specs));
+    }
+    sandboxes.verifyHost();
+  }
+
+  /** Returns once each sandbox is at its wanted revision or a later one, or has failed. */
+  List<SandboxReport> sync(Map<UUID, Long> revisions) {
+    return revisions.entrySet().stream()
+        .gather(mapConcurrent(PARALLEL_CHANGES, each -> converge(each.getKey(), each.getValue())))
+        .toList();
+  }
+
+  private SandboxReport converge(UUID id, long revision) {
+    while (true) {
+      Slot slot =
+          slots.computeIfAbsent(id, _ -> new Slot(id, new State.Stopped(), sandboxes, specs));
+      synchronized (slot) {
+        if (slot.equals(slots.get(id))) { // It may have been forgotten before we had its lock.
+          return slot.converge(revision);
+        }
+      }
+    }
+  }
+
+  /** Acts on the answer to a heartbeat. */
+  void catchUp(HeartbeatReply reply) {
+    var stale = new HashMap<UUID, Long>();
+    reply.getStaleIdsList().forEach(id -> stale.put(UUID.fromString(id), LATEST));
+    sync(stale);
+    reply.getUnknownIdsList().stream().map(UUID::fromString).forEach(this::abandon);
+  }
+
+  private void abandon(UUID id) {
+    Slot slot = slots.get(id);
+    if (slot != null) {
+      synchronized (slot) {
+        slot.abandon();
+        if (slot.isVacant()) {
+          slots.remove(id, slot);
+        }
+      }
+    }
+  }
+
+  List<SandboxReport> reports() {
+    return slots.values().stream().map(Slot::report).toList();
+  }
+
+  /**
+   * A sandbox to run a command in. One with no rules in force, as after a restart, is brought up to
+   * date first, so that the command need not wait for a heartbeat.
+   */
+  Sandbox running(UUID id) {
+    Optional<Slot> slot = Optional.ofNullable(slots.get(id));
+    if (slot.isPresent() && slot.get().report().getRevision() == 0) {
+      converge(id, 1);
+    }
+    return slot.flatMap(Slot::running).orElseThrow(CommandException::notRunning);
+  }
+}
