@@ -51,9 +51,8 @@ final class Containers {
     try (var namespaces = Namespaces.create(ids)) {
       var network = new Network(namespaces.network());
       // These run beside runc. No command can start before all have ended.
-      try (var _ = Task.start(network::routeToLoopback);
-          var _ = Task.start(network::steerToListeners);
-          var _ = Task.start(() -> proxy.connect(network.listen()));
+      try (var _ = Task.start(network::steerToListeners);
+          var _ = Task.start(() -> proxy.connect(network.routeAndListen()));
           Fd mounts = files.mount(namespaces.user(), ids)) {
         Pid init = runc.run(id, oci.container(spec, namespaces, ids), mounts);
         container = new Container(id, init, ids, runc, oci);

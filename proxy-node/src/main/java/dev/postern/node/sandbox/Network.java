@@ -73,8 +73,10 @@ record Network(Path namespace) {
           .formatted(
               Proxy.RESOLVER_ADDRESS, CAPTURE_IPV4, CAPTURE_IPV6, CAPTURE_PORT, IPV6 ? "" : "#");
 
-  void routeToLoopback() throws IOException {
+  /** In this order: with no route yet, the kernel binds any address as a broadcast one. */
+  Proxy.Listeners routeAndListen() throws IOException {
     run("setting up routes", ROUTES, "ip", "-batch");
+    return listen();
   }
 
   void steerToListeners() throws IOException {

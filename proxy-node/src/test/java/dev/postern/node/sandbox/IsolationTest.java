@@ -54,7 +54,8 @@ class IsolationTest {
     run(box, "touch /tmp/mine /dev/shm/mine; rm /usr/bin/git");
     Sandbox neighbour = node.start();
 
-    assertThat(run(neighbour, "find /tmp /dev/shm /usr/bin -name mine -o -name git")).isEqualTo("/usr/bin/git");
+    assertThat(run(neighbour, "find /tmp /dev/shm /usr/bin -name mine -o -name git"))
+        .isEqualTo("/usr/bin/git");
     String mapping = "awk '{print $2}' /proc/self/uid_map";
     if (node.isPrivileged()) {
       assertThat(run(box, mapping)).isNotEqualTo("0").isNotEqualTo(run(neighbour, mapping));
