@@ -8,7 +8,6 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.smallrye.faulttolerance.api.Guard;
 import jakarta.inject.Singleton;
-import java.net.ConnectException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -23,20 +22,15 @@ import org.eclipse.microprofile.faulttolerance.exceptions.TimeoutException;
  */
 @Singleton
 public class PeerCalls {
-  /** How long a call may take, and whether it may be repeated. */
+  /** How long an attempt may take. */
   public enum Kind {
-    /** Safe to repeat, and answered within 5 s. */
-    QUICK(2, 5),
-    /** Safe to repeat, and may wait for sandboxes to start. */
-    SLOW(2, 600),
-    /** Never repeated, and bounded only by the caller's own deadline. */
-    ONCE(0, 0);
+    QUICK(5),
+    /** May wait for sandboxes to start. */
+    SLOW(3_600);
 
-    private final int retries;
     private final int timeoutSeconds;
 
-    Kind(int retries, int timeoutSeconds) {
-      this.retries = retries;
+    Kind(int timeoutSeconds) {
       this.timeoutSeconds = timeoutSeconds;
     }
   }
@@ -51,7 +45,7 @@ public class PeerCalls {
   }
 
   /**
-   * Makes the call.
+   * Makes a call that is safe to repeat.
    *
    * @throws StatusRuntimeException on any failure: an open breaker is {@code UNAVAILABLE}, and a
    *     time-out {@code DEADLINE_EXCEEDED}
@@ -68,12 +62,6 @@ public class PeerCalls {
     }
   }
 
-  /** Whether the failure shows that the last attempt cannot have reached the peer. */
-  public static boolean neverSent(StatusRuntimeException failure) {
-    return failure.getCause() instanceof ConnectException
-        || failure.getCause() instanceof CircuitBreakerOpenException;
-  }
-
   private static Guard guard(Kind kind) {
     Guard.Builder guard = Guard.create();
     guard
@@ -86,13 +74,11 @@ public class PeerCalls {
     guard
         .withRetry()
         .whenException(PeerCalls::isUnavailable)
-        .maxRetries(kind.retries)
+        .maxRetries(2)
         .delay(100, MILLIS)
         .jitter(50, MILLIS)
         .done();
-    if (kind.timeoutSeconds > 0) {
-      guard.withTimeout().duration(kind.timeoutSeconds, SECONDS).done();
-    }
+    guard.withTimeout().duration(kind.timeoutSeconds, SECONDS).done();
     return guard.build();
   }
 

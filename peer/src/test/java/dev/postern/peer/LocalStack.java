@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Real parts of a stack, in the module's build folder, run by the script that users run. */
@@ -31,9 +32,17 @@ public final class LocalStack {
     shell(HOME, "p=$(<run/%s.pid); kill -9 $p; rm run/%<s.pid".formatted(service));
   }
 
-  /** What the script wrote for a service. */
+  /** What the script wrote for a service, for a test that runs that service itself. */
   public static Map<String, String> settings(String service) {
-    return read("config/" + service + ".properties");
+    Map<String, String> settings = new HashMap<>(read("config/" + service + ".properties"));
+    settings.put("quarkus.http.test-ssl-port", settings.get("quarkus.http.ssl-port"));
+    settings.put("quarkus.management.test-port", settings.get("quarkus.management.port"));
+    return settings;
+  }
+
+  /** The {@code host:port} of a name in the stack's list of ports. */
+  public static String address(String name) {
+    return "127.0.0.1:" + read("ports").get(name);
   }
 
   /** The {@code NAME=value} lines of a file in the stack's home. */
@@ -58,8 +67,8 @@ public final class LocalStack {
   public static String vault(String arguments) {
     return shell(
         HOME,
-        "VAULT_ADDR=http://127.0.0.1:%s VAULT_TOKEN=$(sed -n 's/^Initial Root Token: //p' vault/keys/init) vault %s"
-            .formatted(read("ports").get("vault"), arguments));
+        "VAULT_ADDR=http://%s VAULT_TOKEN=$(sed -n 's/^Initial Root Token: //p' vault/keys/init) vault %s"
+            .formatted(address("vault"), arguments));
   }
 
   private static void run(String arguments) {

@@ -1,6 +1,5 @@
 package dev.postern.peer;
 
-import static dev.postern.peer.PeerCalls.Kind.ONCE;
 import static dev.postern.peer.PeerCalls.Kind.QUICK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -30,43 +29,34 @@ class PeerCallsTest {
 
   @Test
   void anOutageIsRetried() {
-    failure(QUICK, NEVER_DIALLED, failWith(Status.UNAVAILABLE));
+    failure(NEVER_DIALLED, failWith(Status.UNAVAILABLE));
     assertThat(attempts).hasValue(3);
-  }
-
-  @Test
-  void aCallThatMayRunOnlyOnceIsNotRetried() {
-    var failure = failure(ONCE, NEVER_DIALLED, failWith(Status.UNAVAILABLE));
-    assertThat(attempts).hasValue(1);
-    assertThat(PeerCalls.neverSent(failure)).isFalse();
   }
 
   @Test
   void refusalsAreNotRetriedAndOpenNoBreaker() {
     for (int i = 0; i < 30; i++) {
-      assertThat(failure(QUICK, NEVER_DIALLED, failWith(Status.NOT_FOUND))).hasMessage("NOT_FOUND");
+      assertThat(failure(NEVER_DIALLED, failWith(Status.NOT_FOUND))).hasMessage("NOT_FOUND");
     }
     assertThat(attempts).hasValue(30);
   }
 
   @Test
   void anOpenBreakerStopsCallsToItsOwnPeerAlone() {
-    for (int i = 0; i < 30; i++) {
-      failure(ONCE, NEVER_DIALLED, failWith(Status.UNAVAILABLE));
+    for (int i = 0; i < 10; i++) {
+      failure(NEVER_DIALLED, failWith(Status.UNAVAILABLE));
     }
     assertThat(attempts).hasValueLessThan(30);
-    String answer = calls.call(new Peer.Node("other"), NEVER_DIALLED, ONCE, _ -> "answer");
+    String answer = calls.call(new Peer.Node("other"), NEVER_DIALLED, QUICK, _ -> "answer");
     assertThat(answer).isEqualTo("answer");
   }
 
   @Test
-  void aSilentPeerTimesOutAndAClosedPortShowsThatNothingWasSent() throws IOException {
-    String address;
+  void aSilentPeerTimesOut() throws IOException {
     try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      address = "127.0.0.1:" + silent.getLocalPort();
-      assertThat(failure(QUICK, address, WhoAmI::ask)).hasMessageStartingWith("DEADLINE_EXCEEDED");
+      String address = "127.0.0.1:" + silent.getLocalPort();
+      assertThat(failure(address, WhoAmI::ask)).hasMessageStartingWith("DEADLINE_EXCEEDED");
     }
-    assertThat(PeerCalls.neverSent(failure(QUICK, address, WhoAmI::ask))).isTrue();
   }
 
   private Function<Channel, String> failWith(Status status) {
@@ -76,9 +66,8 @@ class PeerCallsTest {
     };
   }
 
-  private StatusRuntimeException failure(
-      PeerCalls.Kind kind, String address, Function<Channel, String> call) {
+  private StatusRuntimeException failure(String address, Function<Channel, String> call) {
     return catchThrowableOfType(
-        StatusRuntimeException.class, () -> calls.call(node, address, kind, call));
+        StatusRuntimeException.class, () -> calls.call(node, address, QUICK, call));
   }
 }
