@@ -1,0 +1,18 @@
+package dev.postern.secrets;
+
+import dev.postern.policy.InvalidInput;
+import io.grpc.Status;
+import java.util.function.Function;
+
+/** Whatever becomes part of a Vault path is parsed first, so that no caller can steer one. */
+final class Arguments {
+  private Arguments() {}
+
+  static <T> T parse(String field, String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException | InvalidInput _) {
+      throw Status.INVALID_ARGUMENT.withDescription(field + " is malformed").asRuntimeException();
+    }
+  }
+}

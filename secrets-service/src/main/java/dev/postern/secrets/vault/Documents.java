@@ -1,0 +1,85 @@
+package dev.postern.secrets.vault;
+
+import static dev.postern.secrets.vault.Vault.await;
+import static java.util.concurrent.CompletableFuture.completedStage;
+import static java.util.concurrent.CompletableFuture.failedStage;
+
+import io.quarkus.vault.client.VaultClient;
+import io.quarkus.vault.client.api.secrets.kv2.VaultSecretsKV2;
+import jakarta.enterprise.context.ApplicationScoped;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** Flat documents of text in Vault's KV store, which keeps no old versions of them. */
+@ApplicationScoped // Made on first use, after ClientSettings has run.
+public class Documents {
+  private static final String MOUNT = "postern";
+
+  private final VaultSecretsKV2 store;
+
+  Documents(VaultClient vault) {
+    store = vault.secrets().kv2(MOUNT);
+  }
+
+  public void write(String path, Map<String, String> document) {
+    await(startWriting(path, document));
+  }
+
+  /** Writes these documents of a folder all at once, and returns when every write has ended. */
+  public void writeAll(String folder, Map<String, Map<String, String>> documents) {
+    await(
+        CompletableFuture.allOf(
+            documents.entrySet().stream()
+                .map(e -> startWriting(folder + e.getKey(), e.getValue()).toCompletableFuture())
+                .toArray(CompletableFuture<?>[]::new)));
+  }
+
+  public Optional<Map<String, String>> read(String path) {
+    return await(startReading(path));
+  }
+
+  /** Reads these documents of a folder all at once. One that does not exist is left out. */
+  public Map<String, Map<String, String>> readAll(String folder, Collection<String> names) {
+    var reads = names.stream().map(name -> Map.entry(name, startReading(folder + name))).toList();
+    Map<String, Map<String, String>> found = new HashMap<>();
+    reads.forEach(read -> await(read.getValue()).ifPresent(doc -> found.put(read.getKey(), doc)));
+    return found;
+  }
+
+  /** The names in a folder, sorted. */
+  public List<String> list(String folder) {
+    return await(unlessMissing(store.listSecrets(folder))).orElse(List.of()).stream()
+        .sorted()
+        .toList();
+  }
+
+  /** Leaves nothing of the document, not even its name. */
+  public void destroy(String path) {
+    await(store.deleteSecretMetadata(path));
+  }
+
+  private CompletionStage<?> startWriting(String path, Map<String, String> document) {
+    return store.updateSecret(path, null, Map.copyOf(document));
+  }
+
+  private CompletionStage<Optional<Map<String, String>>> startReading(String path) {
+    return unlessMissing(store.readSecret(path).thenApply(secret -> text(secret.getData())));
+  }
+
+  private static Map<String, String> text(Map<String, Object> data) {
+    Map<String, String> document = new HashMap<>();
+    data.forEach((field, value) -> document.put(field, value.toString()));
+    return document;
+  }
+
+  private static <T> CompletionStage<Optional<T>> unlessMissing(CompletionStage<T> call) {
+    return call.thenApply(Optional::of)
+        .exceptionallyCompose(
+            e -> Vault.isNotFound(e) ? completedStage(Optional.empty()) : failedStage(e));
+  }
+}

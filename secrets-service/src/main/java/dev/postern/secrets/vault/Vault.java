@@ -1,0 +1,43 @@
+package dev.postern.secrets.vault;
+
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.quarkus.vault.client.VaultClientException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import org.jboss.logging.Logger;
+
+/** Waits for Vault, and turns its failures into statuses that quote nothing that it sent. */
+public final class Vault {
+  private static final Logger LOG = Logger.getLogger(Vault.class);
+
+  private Vault() {}
+
+  public static <T> T await(CompletionStage<T> call) {
+    try {
+      return call.toCompletableFuture().join();
+    } catch (CompletionException e) {
+      throw statusOf(e.getCause() == null ? e : e.getCause());
+    }
+  }
+
+  static boolean isNotFound(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof VaultClientException e && Integer.valueOf(404).equals(e.getStatus());
+  }
+
+  private static StatusRuntimeException statusOf(Throwable failure) {
+    if (!(failure instanceof VaultClientException e) || e.getStatus() == null) {
+      LOG.warnf("Vault gave no usable answer: %s", failure.getClass().getName());
+      return Status.UNAVAILABLE.withDescription("Vault does not answer").asRuntimeException();
+    }
+    LOG.warnf("Vault answered %s to %s: %s", e.getStatus(), e.getRequestPath(), e.getErrors());
+    Status status =
+        switch (e.getStatus()) {
+          case 400 -> Status.INVALID_ARGUMENT.withDescription("Vault refused the request");
+          case 403 -> Status.UNAVAILABLE.withDescription("Vault refused this service's token");
+          default -> Status.UNAVAILABLE.withDescription("Vault is sealed or failing");
+        };
+    return status.asRuntimeException();
+  }
+}
