@@ -1,0 +1,21 @@
+package dev.postern.api;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithName;
+import java.net.URI;
+import java.util.Optional;
+
+/** The operator's settings. */
+@ConfigMapping(prefix = "postern")
+public interface ApiConfig {
+  /** Where clients reach this API. Each {@code dataplane_url} starts with it. */
+  URI publicUrl();
+
+  /** The secrets service's {@code host:port}. */
+  @WithName("secrets.address")
+  String secretsAddress();
+
+  /** In hex. A database with no workspace gets the workspace {@code default}, with this key. */
+  @WithName("bootstrap.api-key-sha256")
+  Optional<String> firstKeySha256();
+}

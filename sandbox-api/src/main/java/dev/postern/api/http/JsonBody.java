@@ -1,0 +1,63 @@
+package dev.postern.api.http;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+
+/** Reads a request's body as JSON, whatever its {@code Content-Type} says. */
+public final class JsonBody {
+  private static final int MAX_MEBIBYTES = 2;
+  private static final int MAX_DEPTH = 32;
+  private static final int MAX_KEY_LENGTH = 1_000;
+  private static final List<Object> BODY = List.of("body");
+  private static final ObjectMapper JSON =
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(MAX_DEPTH)
+                          .maxNameLength(MAX_KEY_LENGTH)
+                          .build())
+                  .build())
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
+
+  private JsonBody() {}
+
+  /** An empty body is an absent field. */
+  public static Field read(InputStream body) {
+    try {
+      byte[] bytes = body.readNBytes((MAX_MEBIBYTES << 20) + 1);
+      if (bytes.length > MAX_MEBIBYTES << 20) {
+        throw ApiError.of(413, "PayloadTooLarge", "a body holds at most " + MAX_MEBIBYTES + " MiB");
+      }
+      return new Field(BODY, JSON.readTree(bytes));
+    } catch (JsonProcessingException e) {
+      throw ApiError.invalid(BODY, faultOf(e));
+    } catch (IOException _) {
+      throw ApiError.invalid(BODY, "is cut short, or is not UTF-8");
+    }
+  }
+
+  /** Jackson's own messages quote the input, which may hold a secret. */
+  private static String faultOf(JsonProcessingException e) {
+    JsonLocation at = e.getLocation();
+    String where =
+        at == null ? "" : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
+    return switch (e) {
+      case StreamConstraintsException _ ->
+          "nests over %d deep, or has a key or number of over %d characters"
+              .formatted(MAX_DEPTH, MAX_KEY_LENGTH);
+      case MismatchedInputException _ -> "repeats a key, or goes on past its end," + where;
+      default -> "is not valid JSON" + where;
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package dev.postern.api.node;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.postern.peer.PeerCalls;
+import dev.postern.peer.PeerCalls.Kind;
+import dev.postern.peer.PeerChannels;
+import dev.postern.proto.ExecEvent;
+import dev.postern.proto.ExecRequest;
+import dev.postern.proto.NodeGrpc;
+import dev.postern.proto.SandboxReport;
+import dev.postern.proto.SyncReply;
+import dev.postern.proto.SyncRequest;
+import io.grpc.Deadline;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/** The API's calls to nodes. Each throws {@link io.grpc.StatusRuntimeException} if it fails. */
+@Singleton
+public class NodeClient {
+  private final PeerCalls calls;
+  private final PeerChannels channels;
+
+  NodeClient(PeerCalls calls, PeerChannels channels) {
+    this.calls = calls;
+    this.channels = channels;
+  }
+
+  /** Has the node apply these revisions, and returns what each sandbox then is. */
+  public Map<UUID, SandboxReport> sync(NodeAddress node, Map<UUID, Long> revisions, Duration wait) {
+    SyncRequest.Builder request = SyncRequest.newBuilder();
+    revisions.forEach((id, revision) -> request.putRevisions(id.toString(), revision));
+    Deadline deadline = Deadline.after(wait.toMillis(), TimeUnit.MILLISECONDS);
+    SyncReply reply =
+        calls.call(
+            node.peer(),
+            node.address(),
+            Kind.SLOW,
+            channel ->
+                NodeGrpc.newBlockingStub(channel).withDeadline(deadline).sync(request.build()));
+    return reply.getSandboxesList().stream()
+        .collect(toMap(report -> UUID.fromString(report.getId()), report -> report));
+  }
+
+  /**
+   * Starts a command; cancelling the current gRPC context kills it. It is never retried, and is
+   * outside the breaker, where one long command as the trial call would hold up all the others.
+   */
+  public Iterator<ExecEvent> exec(NodeAddress node, ExecRequest request) {
+    // The node enforces the time-out. This deadline is for a node that hangs.
+    Deadline deadline =
+        request.getTimeoutSeconds() == 0
+            ? null
+            : Deadline.after(request.getTimeoutSeconds() + 8L, TimeUnit.SECONDS);
+    return NodeGrpc.newBlockingStub(channels.to(node.peer(), node.address()))
+        .withDeadline(deadline)
+        .exec(request);
+  }
+}

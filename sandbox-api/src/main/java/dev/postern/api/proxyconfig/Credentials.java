@@ -1,0 +1,83 @@
+package dev.postern.api.proxyconfig;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Field;
+import dev.postern.policy.Secret;
+import dev.postern.policy.SecretKey;
+import dev.postern.proto.BindRequest;
+import dev.postern.proto.SecretReference;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What a submitted config needs from the secrets service, gathered while it is read. */
+public final class Credentials {
+  private static final int MAX_REFERENCES = 256;
+
+  /** A binding is one Vault entry, and those hold 1 MiB. */
+  private static final int MAX_BYTES = 256 << 10;
+
+  private record Use(Field firstAt, Set<String> hosts) {}
+
+  private final Map<String, Use> references = new LinkedHashMap<>();
+  private final Map<String, Secret> opaqueValues = new LinkedHashMap<>();
+  private int bytes;
+
+  void refer(Field at, SecretKey key, List<String> hosts) {
+    Use use = references.computeIfAbsent(key.toString(), _ -> new Use(at, new LinkedHashSet<>()));
+    if (references.size() > MAX_REFERENCES) {
+      throw at.invalid("a config uses at most " + MAX_REFERENCES + " workspace secrets");
+    }
+    for (String host : hosts) {
+      count(at, use.hosts().add(host) ? host.length() : 0);
+    }
+  }
+
+  void keepOpaque(Field at, String handle, Secret value) {
+    if (opaqueValues.put(handle, value) != null) {
+      throw at.invalid("another rule of this name has this opaque header too: rename one");
+    }
+    count(at, handle.length() + value.reveal().length);
+  }
+
+  public boolean isEmpty() {
+    return references.isEmpty() && opaqueValues.isEmpty();
+  }
+
+  /** The keys of the workspace secrets in use. */
+  public List<String> keys() {
+    return List.copyOf(references.keySet());
+  }
+
+  /** The request that binds these, lacking only to whom. */
+  public BindRequest.Builder toBindRequest() {
+    BindRequest.Builder request = BindRequest.newBuilder();
+    references.forEach((key, use) ->
+        request.addReferences(SecretReference.newBuilder().setKey(key).addAllHosts(use.hosts())));
+    opaqueValues.forEach(
+        (handle, value) -> request.putOpaqueValues(handle, ByteString.copyFrom(value.reveal())));
+    return request;
+  }
+
+  /** Names every refused secret, at the header that uses the first. */
+  public ApiError explain(Map<String, String> refusals) {
+    List<String> keys = keys().stream().filter(refusals::containsKey).toList();
+    return requireNonNull(references.get(keys.getFirst()))
+        .firstAt()
+        .invalid(String.join("; ", keys.stream().map(refusals::get).toList()));
+  }
+
+  private void count(Field at, int moreBytes) {
+    bytes += moreBytes;
+    if (bytes > MAX_BYTES) {
+      throw at.invalid(
+          "a config's opaque values, and the hosts of its secrets, take at most %d KiB"
+              .formatted(MAX_BYTES >> 10));
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.postern.api.proxyconfig;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.postern.policy.HostPattern;
+import dev.postern.proto.HeaderRule;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A header rule: which requests get which headers. */
+@RegisterForReflection
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Rule(
+    String name,
+    @Nullable String description,
+    boolean enabled,
+    List<String> matchHosts,
+    List<String> matchPaths,
+    List<String> matchMethods,
+    List<String> matchHeaders,
+    @Nullable String matchScheme,
+    @Nullable Integer matchPort,
+    boolean allowCleartext,
+    List<RuleHeader> headers,
+    Map<String, String> envVars) {
+
+  HeaderRule compile() {
+    return HeaderRule.newBuilder()
+        .setName(name)
+        .addAllMatchHosts(matchHosts.stream().map(this::coveringMatchPort).toList())
+        .addAllMatchPaths(matchPaths)
+        .addAllMatchMethods(matchMethods)
+        .addAllMatchHeaders(matchHeaders)
+        .setMatchHttpsOnly(matchScheme != null)
+        .setMatchPort(matchPort == null ? 0 : matchPort)
+        .setAllowCleartext(allowCleartext)
+        .addAllHeaders(headers.stream().map(header -> header.compile(name)).toList())
+        .build();
+  }
+
+  /** A pattern covers ports 80 and 443 and its own, so any other must be written into it. */
+  private String coveringMatchPort(String pattern) {
+    return matchPort == null || matchPort == 80 || matchPort == 443
+        ? pattern
+        : new HostPattern(HostPattern.parse(pattern).hosts(), matchPort).toString();
+  }
+}

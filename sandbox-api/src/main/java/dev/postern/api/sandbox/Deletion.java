@@ -1,0 +1,76 @@
+package dev.postern.api.sandbox;
+
+import dev.postern.api.http.ApiError;
+import dev.postern.api.secret.SecretsClient;
+import dev.postern.proto.SandboxReport;
+import io.grpc.StatusRuntimeException;
+import jakarta.inject.Singleton;
+import java.util.UUID;
+import org.jboss.logging.Logger;
+
+/**
+ * Erases a sandbox from its node and from Vault. Its row goes last: a node erases files only when a
+ * row says so, and the {@link Sweeper} tries again for as long as there is one.
+ */
+@Singleton
+class Deletion {
+  private static final Logger LOG = Logger.getLogger(Deletion.class);
+
+  private final Sandboxes sandboxes;
+  private final SecretsClient secrets;
+  private final Enforcement enforcement;
+
+  Deletion(Sandboxes sandboxes, SecretsClient secrets, Enforcement enforcement) {
+    this.sandboxes = sandboxes;
+    this.secrets = secrets;
+    this.enforcement = enforcement;
+  }
+
+  void delete(UUID id) {
+    try {
+      sandboxes.end(id, Status.DELETING).ifPresent(this::erase);
+    } catch (ApiError e) {
+      throw ApiError.unavailable(
+          "the deletion is stored, and will finish by itself; for now, " + e.getMessage());
+    }
+  }
+
+  /** Undoes a create. To its user the sandbox is gone at once, whatever is out of reach. */
+  void discard(UUID id) {
+    sandboxes.end(id, Status.DISCARDED).ifPresent(this::tryToErase);
+  }
+
+  void tryToErase(Sandbox sandbox) {
+    try {
+      erase(sandbox);
+    } catch (ApiError e) {
+      LOG.warnf("Sandbox %s is not erased yet: %s", sandbox.id, e.getMessage());
+    }
+  }
+
+  private void erase(Sandbox sandbox) {
+    try {
+      if (sandbox.revision != Sandbox.UNPUBLISHED) {
+        eraseFromNode(sandbox);
+      }
+    } finally {
+      // Its secrets need not wait for a node that is down.
+      if (sandbox.bindingId != null) {
+        secrets.release(sandbox.id);
+      }
+    }
+    sandboxes.remove(sandbox.id);
+  }
+
+  private void eraseFromNode(Sandbox sandbox) {
+    SandboxReport report;
+    try {
+      report = enforcement.apply(sandbox.current(), Enforcement.USUAL_WAIT);
+    } catch (StatusRuntimeException e) {
+      throw ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
+    }
+    if (report.getState() != SandboxReport.State.STATE_DELETED && sandboxes.exists(sandbox.id)) {
+      throw ApiError.unavailable("its node could not erase it: " + report.getMessage());
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.postern.api.sandbox;
+
+import dev.postern.api.node.NodeAddress;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.transaction.Transactional;
+import java.util.List;
+import java.util.UUID;
+import org.hibernate.Session;
+
+/** The sandboxes that use a workspace secret, and that a node may have resolved it for. */
+@ApplicationScoped
+@Transactional
+public class SecretUsers {
+  private static final String USERS =
+      """
+      select id from sandbox
+      where workspace_id = ?1 and secret_keys && cast(?2 as text[]) and revision > 0 and status <> 'DISCARDED'
+      """;
+
+  private final Session session;
+
+  SecretUsers(Session session) {
+    this.session = session;
+  }
+
+  public boolean exist(UUID workspace, String key) {
+    return session
+        .createNativeQuery("select exists (" + USERS + ")", Boolean.class)
+        .setParameter(1, workspace)
+        .setParameter(2, new String[] {key})
+        .getSingleResult();
+  }
+
+  /** Gives each a new revision. Rows are locked in order, so two writers can't deadlock. */
+  public List<Revision> revise(UUID workspace, List<String> keys) {
+    return session
+        .createNativeQuery(
+            """
+            with users as (%s order by id for update)
+            update sandbox set revision = revision + 1 from users, node
+            where sandbox.id = users.id and node.id = node_id
+            returning sandbox.id, revision, node_id, address, status
+            """
+                .formatted(USERS),
+            Object[].class)
+        .setParameter(1, workspace)
+        .setParameter(2, keys.toArray(String[]::new))
+        .list()
+        .stream()
+        .map(row ->
+            new Revision(
+                (UUID) row[0],
+                (Long) row[1],
+                new NodeAddress((String) row[2], (String) row[3]),
+                Status.valueOf((String) row[4])))
+        .toList();
+  }
+}

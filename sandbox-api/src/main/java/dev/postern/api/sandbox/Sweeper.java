@@ -1,0 +1,27 @@
+package dev.postern.api.sandbox;
+
+import io.quarkus.scheduler.Scheduled;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+
+/** Finishes what a crash or an outage left half done. Every replica runs one. */
+@Singleton
+public class Sweeper {
+  /** How long the request that began a step has to finish it, and the pause between attempts. */
+  static final Duration GRACE = Duration.ofSeconds(20);
+
+  private static final int BATCH = 100;
+
+  private final Sandboxes sandboxes;
+  private final Deletion deletion;
+
+  Sweeper(Sandboxes sandboxes, Deletion deletion) {
+    this.sandboxes = sandboxes;
+    this.deletion = deletion;
+  }
+
+  @Scheduled(every = "5s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
+  public void sweep() {
+    sandboxes.claimOverdue(BATCH).forEach(deletion::tryToErase);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.postern.api.secret;
+
+import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Field;
+import dev.postern.api.http.JsonBody;
+import dev.postern.api.http.Page;
+import dev.postern.api.sandbox.SecretUsers;
+import dev.postern.api.workspace.Caller;
+import dev.postern.policy.HeaderValue;
+import dev.postern.policy.InvalidInput;
+import dev.postern.policy.Secret;
+import dev.postern.policy.SecretKey;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The caller's workspace secrets. No route returns a value. */
+@Path("/api/{version:v[12]}/workspaces/current/secrets")
+@RunOnVirtualThread
+public class SecretResource {
+  private static final int MAX_BATCH = 100;
+  private static final int MAX_VALUE_BYTES = 64 << 10;
+
+  record Listed(String key) {}
+
+  record Described(String key, List<String> configs) {
+    Described(String key) {
+      this(key, List.of());
+    }
+  }
+
+  @RegisterForReflection(targets = {Listing.class, Listed.class})
+  record Listing(List<Described> items, @Nullable String nextCursor) {}
+
+  private final Caller caller;
+  private final SecretsClient vault;
+  private final Rotation rotation;
+  private final SecretUsers users;
+
+  SecretResource(Caller caller, SecretsClient vault, Rotation rotation, SecretUsers users) {
+    this.caller = caller;
+    this.vault = vault;
+    this.rotation = rotation;
+    this.users = users;
+  }
+
+  /** Version 1 gives a bare list, and version 2 pages. */
+  @GET
+  public Object list(String version, UriInfo uri) {
+    List<String> keys = vault.keys(caller.workspace());
+    if (version.equals("v1")) {
+      return keys.stream().map(Listed::new).toList();
+    }
+    Page page = Page.of(uri.getQueryParameters(), "include_configs");
+    List<Described> rest = keys.stream().skip(page.offset()).map(Described::new).toList();
+    return new Listing(page.items(rest), page.next(rest).map(Object::toString).orElse(null));
+  }
+
+  @POST
+  public Response writeAll(InputStream body) {
+    Field batch = JsonBody.read(body);
+    if (!batch.isList()) {
+      throw batch.invalid("must be a list of objects, each with a key and a value");
+    }
+    Map<String, Optional<Secret>> values = new HashMap<>();
+    for (Field entry : batch.list(MAX_BATCH, entry -> entry)) {
+      String key = entry.get("key").parse(SecretKey::parse).toString();
+      entry.get("configs").refuseUnbuilt();
+      Field value = entry.get("value");
+      if (value.isLeftOut()) {
+        throw value.invalid("is required; null deletes the secret");
+      }
+      if (values.put(key, value.optional(given -> secret(key, given))) != null) {
+        throw entry.get("key").invalid("is in this list twice");
+      }
+    }
+    rotation.apply(caller.workspace(), values);
+    return Response.ok("null", "application/json").build();
+  }
+
+  @PUT
+  @Path("{name}")
+  public Described write(String name, InputStream body) {
+    String key = keyInPath(name);
+    Field entry = JsonBody.read(body);
+    entry.allowOnly(List.of("key", "value", "configs"));
+    entry.get("configs").refuseUnbuilt();
+    Field value = entry.get("value");
+    if (value.isPresent()) {
+      rotation.apply(caller.workspace(), Map.of(key, Optional.of(secret(key, value))));
+    } else if (!vault.keys(caller.workspace()).contains(key)) {
+      throw value.invalid("is required for a new secret");
+    }
+    return new Described(key);
+  }
+
+  @DELETE
+  @Path("{name}")
+  public void delete(String name) {
+    rotation.apply(caller.workspace(), Map.of(keyInPath(name), Optional.empty()));
+  }
+
+  /** Any text may be stored, but not over a value that a sandbox needs to fit in a header. */
+  private Secret secret(String key, Field value) {
+    String text = value.text(MAX_VALUE_BYTES);
+    if (text.isBlank()) {
+      throw value.invalid("must not be empty");
+    }
+    try {
+      HeaderValue.parse(text);
+    } catch (InvalidInput e) {
+      if (users.exist(caller.workspace(), key)) {
+        throw value.invalid("a sandbox puts this secret in a header, and " + e.getMessage());
+      }
+    }
+    return Secret.of(text);
+  }
+
+  private static String keyInPath(String name) {
+    try {
+      return SecretKey.parse(name).toString();
+    } catch (InvalidInput e) {
+      throw ApiError.invalid(List.of("path", "key"), String.valueOf(e.getMessage()));
+    }
+  }
+}

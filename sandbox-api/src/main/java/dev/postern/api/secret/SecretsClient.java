@@ -1,0 +1,72 @@
+package dev.postern.api.secret;
+
+import com.google.protobuf.ByteString;
+import dev.postern.api.ApiConfig;
+import dev.postern.api.http.ApiError;
+import dev.postern.peer.Peer;
+import dev.postern.peer.PeerCalls;
+import dev.postern.policy.Secret;
+import dev.postern.proto.ApiSecretsGrpc;
+import dev.postern.proto.BindRequest;
+import dev.postern.proto.ListSecretsRequest;
+import dev.postern.proto.ReleaseRequest;
+import dev.postern.proto.WriteSecretsRequest;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** The API's calls to the secrets service. Each throws an {@link ApiError} if it fails. */
+@Singleton
+public class SecretsClient {
+  private final PeerCalls calls;
+  private final String address;
+
+  SecretsClient(PeerCalls calls, ApiConfig config) {
+    this.calls = calls;
+    this.address = config.secretsAddress();
+  }
+
+  /** Returns why secrets can't be used, by key. If any can't, nothing was bound. */
+  public Map<String, String> bind(BindRequest request) {
+    return call(service -> service.bind(request)).getRefusalsMap();
+  }
+
+  public void release(UUID sandbox) {
+    var request = ReleaseRequest.newBuilder().setSandboxId(sandbox.toString()).build();
+    call(service -> service.release(request));
+  }
+
+  List<String> keys(UUID workspace) {
+    var request = ListSecretsRequest.newBuilder().setWorkspaceId(workspace.toString()).build();
+    return call(service -> service.listSecrets(request)).getKeysList();
+  }
+
+  /** A key with no value is deleted. */
+  void write(UUID workspace, Map<String, Optional<Secret>> values) {
+    var request = WriteSecretsRequest.newBuilder().setWorkspaceId(workspace.toString());
+    values.forEach((key, value) ->
+        value.ifPresentOrElse(
+            secret -> request.putValues(key, ByteString.copyFrom(secret.reveal())),
+            () -> request.addDeletedKeys(key)));
+    call(service -> service.writeSecrets(request.build()));
+  }
+
+  private <T> T call(Function<ApiSecretsGrpc.ApiSecretsBlockingStub, T> call) {
+    try {
+      return calls.call(
+          new Peer.Secrets(),
+          address,
+          PeerCalls.Kind.QUICK,
+          channel -> call.apply(ApiSecretsGrpc.newBlockingStub(channel)));
+    } catch (StatusRuntimeException e) {
+      throw e.getStatus().getCode() == Status.Code.RESOURCE_EXHAUSTED
+          ? ApiError.invalid(List.of("body"), String.valueOf(e.getStatus().getDescription()))
+          : ApiError.unavailable("the call to the secrets service failed: " + e.getMessage());
+    }
+  }
+}

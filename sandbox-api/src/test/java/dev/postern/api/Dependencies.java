@@ -1,0 +1,23 @@
+package dev.postern.api;
+
+import dev.postern.peer.LocalStack;
+import io.quarkus.test.common.QuarkusTestResourceLifecycleManager;
+import java.util.Map;
+
+/** Real PostgreSQL and Vault, and the packaged secrets service. */
+public class Dependencies implements QuarkusTestResourceLifecycleManager {
+  @Override
+  public Map<String, String> start() {
+    LocalStack.erase();
+    LocalStack.up("postgres vault secrets-service");
+    Map<String, String> settings = LocalStack.settings("sandbox-api");
+    settings.put("quarkus.http.test-port", settings.get("quarkus.http.port"));
+    settings.put("quarkus.scheduler.enabled", "false"); // Tests run the sweepers themselves.
+    return settings;
+  }
+
+  @Override
+  public void stop() {
+    LocalStack.erase();
+  }
+}
