@@ -29,7 +29,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
-    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* ${errorprone.off}</errorprone>
+    <errorprone.off/>
     <test.jvm>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
       --add-opens java.base/java.lang=ALL-UNNAMED -XX:TieredStopAtLevel=1
       -Dio.netty.leakDetection.level=paranoid</test.jvm>

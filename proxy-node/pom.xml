@@ -10,6 +10,11 @@
   <artifactId>proxy-node</artifactId>
   <description>Hosts sandboxes, and is their proxy</description>
 
+  <properties>
+    <!-- Every Netty write and close returns a future, and reports failure to the pipeline too. -->
+    <errorprone.off>-Xep:FutureReturnValueIgnored:OFF</errorprone.off>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.postern</groupId>

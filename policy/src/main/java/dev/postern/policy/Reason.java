@@ -18,7 +18,8 @@ public enum Reason {
   CALLBACK_FAILED(502, "proxy_configuration_error"),
   DNS_FAILED(502, "dns_error"),
   CONNECT_FAILED(502, "destination_unavailable"),
-  UPSTREAM_TLS_FAILED(502, "tls_certificate_error"),
+  UPSTREAM_CERTIFICATE(502, "tls_certificate_error"),
+  UPSTREAM_TLS_FAILED(502, "tls_protocol_error"),
   UPSTREAM_FAILED(502, "http_response_incomplete"),
   TIMED_OUT(504, "connection_timeout");
 

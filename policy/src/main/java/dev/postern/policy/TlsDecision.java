@@ -5,7 +5,10 @@ public sealed interface TlsDecision {
   /** End the TLS here, as this host, and judge each request inside it. */
   record Decrypt(Host as) implements TlsDecision {}
 
-  record PassThrough() implements TlsDecision {}
+  /**
+   * Relay it untouched. If the dial fails, {@link Verdict#refuseTls} says how to tell the client.
+   */
+  record PassThrough(Host as) implements TlsDecision {}
 
   /** End the TLS here, as this host, only to say why nothing will be sent. */
   record Explain(Host as, Refusal refusal) implements TlsDecision {}

@@ -46,6 +46,11 @@ public record Verdict<C>(
         : Route.WEB;
   }
 
+  /** The same, but refusing every request. */
+  public Verdict<C> refusing(Refusal why) {
+    return new Verdict<>(policy, destination, Optional.of(why), noProxy, named, List.of());
+  }
+
   public TlsDecision onTls(@Nullable String serverName) {
     Host claimed;
     try {
@@ -57,7 +62,9 @@ public record Verdict<C>(
     if (refused.isPresent()) {
       return refuseTls(claimed, refused.get());
     }
-    return rules.isEmpty() ? new TlsDecision.PassThrough() : new TlsDecision.Decrypt(claimed);
+    return rules.isEmpty()
+        ? new TlsDecision.PassThrough(claimed)
+        : new TlsDecision.Decrypt(claimed);
   }
 
   /** How to turn a TLS client away: in words where we may speak as the host, or with an alert. */

@@ -1,0 +1,20 @@
+package dev.postern.node.proxy;
+
+import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.tls.Leaves;
+import dev.postern.node.proxy.tls.UpstreamTls;
+import dev.postern.node.proxy.upstream.Resolver;
+import dev.postern.policy.AddressGuard;
+import dev.postern.policy.Policy;
+import dev.postern.proto.RuleSet;
+import io.netty.channel.EventLoop;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** What all of a node's gates share. */
+record Commons(
+    Leaves leaves,
+    UpstreamTls upstreamTls,
+    Supplier<AddressGuard> guard,
+    Function<EventLoop, Resolver> resolvers,
+    Function<RuleSet, Policy<Credential>> compiler) {}

@@ -1,0 +1,129 @@
+package dev.postern.node.proxy;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.postern.node.Proxy;
+import dev.postern.node.proxy.dns.HostTable;
+import dev.postern.node.proxy.tls.Authority;
+import dev.postern.node.proxy.tls.Leaves;
+import dev.postern.node.proxy.tls.UpstreamTls;
+import dev.postern.node.proxy.upstream.HostsFile;
+import dev.postern.node.proxy.upstream.NodeGuard;
+import dev.postern.node.proxy.upstream.Resolver;
+import io.grpc.StatusRuntimeException;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quarkus.runtime.Startup;
+import io.quarkus.scheduler.Scheduled;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.net.SocketException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Readiness;
+import org.jboss.logging.Logger;
+
+/** The node's proxy: its event loops, and what the gates on them share. */
+@Startup
+@Readiness
+@Singleton
+class NettyProxy implements Proxy, HealthCheck {
+  private static final Logger LOG = Logger.getLogger(NettyProxy.class);
+
+  private final EventLoopGroup loops =
+      new EpollEventLoopGroup(
+          Runtime.getRuntime().availableProcessors(), new DefaultThreadFactory("proxy"));
+  private final Map<EventLoop, Resolver> resolvers = new ConcurrentHashMap<>();
+  private final Authority authority;
+  private final NodeGuard guard;
+  private final Commons commons;
+
+  NettyProxy(ProxySettings settings, SecretsClient secrets)
+      throws GeneralSecurityException, IOException {
+    Optional<HostsFile> hostsFile = settings.hostsFile().map(HostsFile::new);
+    authority = new Authority(secrets, InstantSource.system());
+    guard = new NodeGuard(settings.privateCidrs().orElse(""), settings.ownPorts());
+    commons =
+        new Commons(
+            new Leaves(() -> authority.issuer().orElseThrow(), InstantSource.system()),
+            new UpstreamTls(settings.upstreamCaFile()),
+            guard,
+            loop -> resolvers.computeIfAbsent(loop, _ -> new Resolver(loop, hostsFile)),
+            secrets::load);
+  }
+
+  @Override
+  public List<X509Certificate> roots() {
+    return Stream.concat(
+            Stream.of(authority.rootCertificate()), commons.upstreamTls().extraRoots().stream())
+        .toList();
+  }
+
+  @Override
+  public Gate open(UUID sandboxId, Listeners listeners, Path stateDir) throws IOException {
+    Channel dns = new EpollDatagramChannel(listeners.dns());
+    List<EpollServerSocketChannel> tcp =
+        listeners.tcp().stream().map(EpollServerSocketChannel::new).toList();
+    SandboxGate gate;
+    try {
+      authority.rootCertificate(); // a gate must never be without an issuer
+      gate =
+          new SandboxGate(
+              sandboxId, loops.next(), new HostTable(stateDir.resolve("host-table")), commons);
+    } catch (IOException | RuntimeException e) {
+      Stream.concat(Stream.of(dns), tcp.stream())
+          .forEach(socket -> socket.unsafe().closeForcibly());
+      throw e;
+    }
+    gate.listen(dns, tcp);
+    return gate;
+  }
+
+  @Scheduled(every = "10s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
+  void keepCurrent() throws SocketException {
+    guard.refresh();
+    renew();
+  }
+
+  private void renew() {
+    try {
+      authority.renewIfDue();
+    } catch (StatusRuntimeException e) {
+      LOG.warnf("No new intermediate CA from the secrets service yet: %s", e.getMessage());
+    }
+  }
+
+  /** Asking is what makes a node that started before the secrets service ready without delay. */
+  @Override
+  public HealthCheckResponse call() {
+    if (authority.issuer().isEmpty()) {
+      renew();
+    }
+    return HealthCheckResponse.named("intermediate CA")
+        .status(authority.issuer().isPresent())
+        .build();
+  }
+
+  @PreDestroy
+  void stop() {
+    loops.shutdownGracefully(0, 2, SECONDS).syncUninterruptibly();
+    commons.leaves().close();
+    commons.upstreamTls().close();
+  }
+}

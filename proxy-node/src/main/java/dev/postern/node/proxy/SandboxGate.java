@@ -1,0 +1,191 @@
+package dev.postern.node.proxy;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.postern.node.Proxy;
+import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.dns.DnsResponder;
+import dev.postern.node.proxy.dns.HostTable;
+import dev.postern.node.proxy.http.Origins;
+import dev.postern.node.proxy.tls.Leaves;
+import dev.postern.node.proxy.upstream.Dialer;
+import dev.postern.node.proxy.upstream.Sockets;
+import dev.postern.policy.Address;
+import dev.postern.policy.Destination;
+import dev.postern.policy.Host;
+import dev.postern.policy.HostName;
+import dev.postern.policy.Policy;
+import dev.postern.policy.Reason;
+import dev.postern.policy.Refusal;
+import dev.postern.proto.RuleSet;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.Future;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jboss.logging.Logger;
+
+/**
+ * One sandbox's proxy. All of its connections, on both sides, live on one event loop, so nothing
+ * here needs a lock, and a sandbox can keep at most one thread busy.
+ */
+final class SandboxGate implements Proxy.Gate {
+  private static final Logger LOG = Logger.getLogger(SandboxGate.class);
+  private static final int MAX_CONNECTIONS = 4_096;
+  private static final int SWEEP_SECONDS = 10;
+  private static final int MAX_LOGGED_PER_SWEEP = 50;
+
+  private final UUID sandboxId;
+  private final EventLoop loop;
+  private final HostTable hosts;
+  private final Leaves leaves;
+  private final Dialer dialer;
+  private final Origins origins;
+  private final Function<RuleSet, Policy<Credential>> compiler;
+  private final List<Channel> listeners = new ArrayList<>();
+  private final Set<Channel> clients = new HashSet<>();
+  private final Map<Channel, Connection> connections = new HashMap<>();
+  private final Future<?> sweeping;
+  private Policy<Credential> policy = Policy.closed();
+  private int refusals;
+
+  SandboxGate(UUID sandboxId, EventLoop loop, HostTable hosts, Commons commons) {
+    this.sandboxId = sandboxId;
+    this.loop = loop;
+    this.hosts = hosts;
+    leaves = commons.leaves();
+    compiler = commons.compiler();
+    dialer =
+        new Dialer(loop, commons.resolvers().apply(loop), commons.guard(), to -> policy.decide(to));
+    origins = new Origins(dialer, commons.upstreamTls());
+    sweeping = loop.scheduleWithFixedDelay(this::sweep, SWEEP_SECONDS, SWEEP_SECONDS, SECONDS);
+  }
+
+  /** Takes ownership of the sockets. */
+  void listen(Channel dns, List<? extends ServerChannel> tcp) {
+    DnsResponder.serveUdp(dns, hosts);
+    listeners.add(loop.register(dns).syncUninterruptibly().channel());
+    for (ServerChannel socket : tcp) {
+      listeners.add(
+          new ServerBootstrap()
+              .group(loop)
+              .channelFactory((ChannelFactory<ServerChannel>) () -> socket)
+              .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+              .childHandler(
+                  new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel client) {
+                      accept(client);
+                    }
+                  })
+              .register()
+              .syncUninterruptibly()
+              .channel());
+    }
+  }
+
+  /** The listeners are transparent: a socket's local address is what the sandbox connected to. */
+  private void accept(SocketChannel client) {
+    Address address = new Address(client.localAddress().getAddress());
+    int port = client.localAddress().getPort();
+    Optional<Host> host =
+        address.ip().isLoopbackAddress() ? Optional.empty() : hosts.hostAt(address);
+    if (clients.size() >= MAX_CONNECTIONS) {
+      record(
+          new Destination(host.orElse(address), port),
+          new Refusal(
+              Reason.LIMIT_REACHED, "a sandbox may have " + MAX_CONNECTIONS + " connections"));
+      Sockets.reset(client);
+      return;
+    }
+    clients.add(client);
+    client
+        .closeFuture()
+        .addListener(_ -> {
+          clients.remove(client);
+          connections.remove(client);
+        });
+    if (port == DnsResponder.PORT && !(host.orElse(address) instanceof HostName)) {
+      DnsResponder.serveTcp(client, hosts);
+    } else if (host.isEmpty()) {
+      record(
+          new Destination(address, port),
+          new Refusal(Reason.ADDRESS_GUARDED, "our DNS gave no name this address"));
+      Sockets.reset(client);
+    } else {
+      Connection connection = new Connection(this, client, new Destination(host.get(), port));
+      connections.put(client, connection);
+      connection.start();
+    }
+  }
+
+  @Override
+  public void enforce(RuleSet rules) {
+    Policy<Credential> next = compiler.apply(rules);
+    loop.submit(() -> enforce(next)).syncUninterruptibly();
+  }
+
+  private void enforce(Policy<Credential> next) {
+    policy = next;
+    List.copyOf(connections.values()).forEach(connection -> connection.enforce(next));
+    dialer.enforce();
+  }
+
+  @Override
+  public void close() {
+    sweeping.cancel(false);
+    listeners.forEach(listener -> listener.close().syncUninterruptibly());
+    loop.submit(
+            () -> {
+              List.copyOf(clients).forEach(Sockets::reset);
+              enforce(Policy.closed());
+            })
+        .syncUninterruptibly();
+  }
+
+  /** Logs a refusal. A flood of them is only counted, so that a sandbox can't fill the log. */
+  void record(Destination destination, Refusal refusal) {
+    if (++refusals <= MAX_LOGGED_PER_SWEEP) {
+      LOG.infof(
+          "sandbox=%s destination=%s refused=%s: %s",
+          sandboxId, destination, refusal.reason(), refusal.message());
+    }
+  }
+
+  private void sweep() {
+    origins.sweep();
+    if (refusals > MAX_LOGGED_PER_SWEEP) {
+      LOG.infof("sandbox=%s had %d more refusals", sandboxId, refusals - MAX_LOGGED_PER_SWEEP);
+    }
+    refusals = 0;
+  }
+
+  Policy<Credential> policy() {
+    return policy;
+  }
+
+  Leaves leaves() {
+    return leaves;
+  }
+
+  Dialer dialer() {
+    return dialer;
+  }
+
+  Origins origins() {
+    return origins;
+  }
+}

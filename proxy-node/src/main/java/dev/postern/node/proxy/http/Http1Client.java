@@ -1,0 +1,163 @@
+package dev.postern.node.proxy.http;
+
+import static io.netty.handler.codec.http.HttpHeaderNames.TRAILER;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import dev.postern.node.proxy.upstream.Sockets;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpRequestEncoder;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseDecoder;
+import io.netty.handler.codec.http.HttpStatusClass;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The origin's end of an HTTP/1.1 connection, which serves one exchange after another. */
+final class Http1Client extends Http1Leg {
+  private static final Set<HttpMethod> TAKE_A_BODY =
+      Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
+
+  private final Decoder decoder = new Decoder();
+  private final Consumer<Http1Client> onIdle;
+  private @Nullable Turn turn;
+  private boolean reused;
+  private long idleSince;
+
+  private static final class Turn {
+    final HttpMethod method;
+    final boolean hasBody;
+    boolean requestEnded;
+    boolean interim;
+    boolean reusable;
+    boolean replyEnded;
+
+    Turn(HttpRequest request) {
+      method = request.method();
+      hasBody = Heads.hasBody(request);
+    }
+  }
+
+  Http1Client(Channel channel, Consumer<Http1Client> onIdle) {
+    super(channel);
+    this.onIdle = onIdle;
+    // An origin may refuse an upload and close: its reply must outlive our failed write.
+    channel.config().setAutoClose(false).setAutoRead(true);
+    channel.pipeline().addLast(decoder, new Encoder(), this);
+  }
+
+  long idleNanos() {
+    return System.nanoTime() - idleSince;
+  }
+
+  @Override
+  void writeHttp(HttpObject part) {
+    if (part instanceof HttpRequest request) {
+      turn = new Turn(request);
+      if (turn.hasBody && request.headers().contains(TRAILER)) {
+        HttpUtil.setTransferEncodingChunked(request, true);
+      }
+    }
+    requireNonNull(turn).requestEnded = part instanceof LastHttpContent;
+    channel.write(part);
+  }
+
+  @Override
+  void readHttp(HttpObject part) {
+    if (turn == null || turn.replyEnded || part.decoderResult().isFailure()) {
+      ReferenceCountUtil.release(part);
+      turn = null;
+      lose(Loss.BROKEN);
+      channel.close();
+      return;
+    }
+    if (part instanceof HttpResponse reply) {
+      turn.interim = Heads.isInterim(reply);
+      // An origin that left a body unread would take it for the start of the next request, and
+      // that request's credential for data. Only a success says that the body was read.
+      turn.reusable =
+          HttpUtil.isKeepAlive(reply)
+              && (!turn.hasBody
+                  || (TAKE_A_BODY.contains(turn.method)
+                      && reply.status().codeClass() == HttpStatusClass.SUCCESS));
+    } else if (turn.interim) {
+      return; // the empty end that the decoder gives an interim reply
+    } else if (part instanceof LastHttpContent) {
+      turn.replyEnded = true;
+      turn.reusable &= turn.requestEnded;
+    }
+    deliver(part);
+  }
+
+  @Override
+  void onReleased() {
+    if (turn == null || !turn.replyEnded || !turn.reusable) {
+      boolean whole = isUpgraded() || (turn != null && turn.requestEnded && turn.replyEnded);
+      turn = null;
+      if (whole) {
+        Sockets.closeWhenSent(channel);
+      } else {
+        channel.close();
+      }
+    }
+  }
+
+  /** Goes idle only here, where it is known that nothing followed the reply. */
+  @Override
+  public void channelReadComplete(ChannelHandlerContext ctx) {
+    super.channelReadComplete(ctx);
+    if (turn != null && !inUse()) {
+      turn = null;
+      if (decoder.isEmpty() && channel.isActive()) {
+        reused = true;
+        idleSince = System.nanoTime();
+        setReading(true);
+        onIdle.accept(this);
+      } else {
+        channel.close();
+      }
+    }
+  }
+
+  @Override
+  Loss lossOfConnection() {
+    return reused ? Loss.STALE : Loss.BROKEN;
+  }
+
+  private final class Decoder extends HttpResponseDecoder {
+    Decoder() {
+      super(limits());
+    }
+
+    boolean isEmpty() {
+      return actualReadableBytes() == 0;
+    }
+
+    @Override
+    protected boolean isContentAlwaysEmpty(HttpMessage reply) {
+      return (turn != null && turn.method.equals(HttpMethod.HEAD))
+          || super.isContentAlwaysEmpty(reply);
+    }
+  }
+
+  /** Writes the target byte for byte, where Netty's own would read it as text and recode it. */
+  private static final class Encoder extends HttpRequestEncoder {
+    @Override
+    protected void encodeInitialLine(ByteBuf out, HttpRequest request) {
+      ByteBufUtil.copy(request.method().asciiName(), out);
+      out.writeByte(' ').writeCharSequence(request.uri(), ISO_8859_1);
+      out.writeCharSequence(" HTTP/1.1\r\n", ISO_8859_1);
+    }
+  }
+}

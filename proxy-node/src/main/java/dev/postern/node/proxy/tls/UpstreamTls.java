@@ -1,0 +1,113 @@
+package dev.postern.node.proxy.tls;
+
+import com.google.common.base.Throwables;
+import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.node.proxy.upstream.Refused;
+import dev.postern.policy.Destination;
+import dev.postern.policy.InvalidInput;
+import dev.postern.policy.Reason;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeTimeoutException;
+import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+
+/** TLS to origins, with the certificate and its name always verified. */
+public final class UpstreamTls implements AutoCloseable {
+  private final List<X509Certificate> extraRoots;
+  private final SslContext http1;
+
+  /** Trusts the public roots, and those in the operator's file. */
+  public UpstreamTls(Optional<Path> caFile) throws GeneralSecurityException, SSLException {
+    extraRoots = caFile.map(UpstreamTls::read).orElse(List.of());
+    var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    factory.init((KeyStore) null);
+    var roots = new ArrayList<>(extraRoots);
+    roots.addAll(List.of(((X509TrustManager) factory.getTrustManagers()[0]).getAcceptedIssuers()));
+    var builder =
+        SslContextBuilder.forClient().trustManager(roots).endpointIdentificationAlgorithm("HTTPS");
+    http1 = BoringSsl.build(builder, BoringSsl.HTTP_1);
+  }
+
+  public List<X509Certificate> extraRoots() {
+    return extraRoots;
+  }
+
+  /** Fails with {@link Refused}, having closed the channel. */
+  public Future<Channel> handshake(Channel channel, Destination origin) {
+    SslHandler tls = http1.newHandler(channel.alloc(), origin.host().toString(), origin.port());
+    Promise<Channel> done = channel.eventLoop().newPromise();
+    ChannelHandler quiet = new Quiet();
+    channel.pipeline().addLast(tls, quiet);
+    tls.handshakeFuture()
+        .addListener(handshake -> {
+          if (handshake.isSuccess()) {
+            channel.pipeline().remove(quiet);
+            done.setSuccess(channel);
+          } else {
+            channel.close();
+            done.setFailure(explain(handshake.cause(), origin));
+          }
+        });
+    return done;
+  }
+
+  private static Refused explain(Throwable failure, Destination origin) {
+    if (failure instanceof SslHandshakeTimeoutException) {
+      return new Refused(Reason.TIMED_OUT, origin + " did not finish its TLS handshake in time");
+    }
+    if (Throwables.getCausalChain(failure).stream()
+        .anyMatch(CertificateException.class::isInstance)) {
+      return new Refused(
+          Reason.UPSTREAM_CERTIFICATE,
+          "the certificate of "
+              + origin
+              + " is expired, for another name, or from an unknown CA (see POSTERN_UPSTREAM_CA_FILE)");
+    }
+    return new Refused(Reason.UPSTREAM_TLS_FAILED, "the TLS handshake with " + origin + " failed");
+  }
+
+  private static List<X509Certificate> read(Path file) {
+    try {
+      List<X509Certificate> roots = Keys.certificates(Files.readAllBytes(file));
+      if (roots.isEmpty()) {
+        throw new CertificateException("it holds no certificate");
+      }
+      return roots;
+    } catch (IOException | CertificateException e) {
+      throw new InvalidInput("POSTERN_UPSTREAM_CA_FILE: can't read " + file + ": " + e);
+    }
+  }
+
+  @Override
+  public void close() {
+    ReferenceCountUtil.release(http1);
+  }
+
+  /** A failed handshake is reported through its future. */
+  private static final class Quiet extends ChannelInboundHandlerAdapter {
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+      Failures.log(cause);
+    }
+  }
+}

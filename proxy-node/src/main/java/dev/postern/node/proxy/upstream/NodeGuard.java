@@ -1,0 +1,50 @@
+package dev.postern.node.proxy.upstream;
+
+import com.google.common.base.Splitter;
+import dev.postern.policy.Address;
+import dev.postern.policy.AddressGuard;
+import dev.postern.policy.InvalidInput;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** The address guard of this node, kept current as its interfaces come and go. */
+public final class NodeGuard implements Supplier<AddressGuard> {
+  private final List<AddressGuard.Opening> openings;
+  private final Set<Integer> ownPorts;
+  private volatile AddressGuard guard;
+
+  public NodeGuard(String privateCidrs, Set<Integer> ownPorts) throws SocketException {
+    try {
+      openings =
+          Splitter.onPattern("[,\\s]")
+              .omitEmptyStrings()
+              .splitToStream(privateCidrs)
+              .map(AddressGuard.Opening::parse)
+              .toList();
+    } catch (InvalidInput e) {
+      throw new InvalidInput("POSTERN_PRIVATE_CIDRS: " + e.getMessage());
+    }
+    this.ownPorts = ownPorts;
+    guard = new AddressGuard(openings, interfaceAddresses(), ownPorts);
+  }
+
+  public void refresh() throws SocketException {
+    guard = new AddressGuard(openings, interfaceAddresses(), ownPorts);
+  }
+
+  @Override
+  public AddressGuard get() {
+    return guard;
+  }
+
+  private static Set<Address> interfaceAddresses() throws SocketException {
+    return NetworkInterface.networkInterfaces()
+        .flatMap(NetworkInterface::inetAddresses)
+        .map(Address::new)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+}

@@ -1,0 +1,66 @@
+package dev.postern.node.proxy.upstream;
+
+import dev.postern.policy.Address;
+import dev.postern.policy.Host;
+import dev.postern.policy.HostName;
+import dev.postern.policy.Reason;
+import io.netty.channel.EventLoop;
+import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.resolver.ResolvedAddressTypes;
+import io.netty.resolver.dns.DnsNameResolver;
+import io.netty.resolver.dns.DnsNameResolverBuilder;
+import io.netty.resolver.dns.DnsNameResolverChannelStrategy;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds a host's real addresses, on one event loop. */
+public final class Resolver {
+  private static final HostName NODE = new HostName("host.postern.internal");
+  private static final List<Address> LOOPBACK =
+      List.of(Address.parse("127.0.0.1"), Address.parse("::1"));
+
+  private final EventLoop loop;
+  private final Optional<HostsFile> hostsFile;
+  private final DnsNameResolver dns;
+
+  public Resolver(EventLoop loop, Optional<HostsFile> hostsFile) {
+    this.loop = loop;
+    this.hostsFile = hostsFile;
+    dns =
+        new DnsNameResolverBuilder(loop)
+            .datagramChannelFactory(EpollDatagramChannel::new)
+            .socketChannelFactory(EpollSocketChannel::new)
+            .datagramChannelStrategy(DnsNameResolverChannelStrategy.ChannelPerResolution)
+            .resolvedAddressTypes(ResolvedAddressTypes.IPV4_PREFERRED)
+            .searchDomains(List.of()) // a search would dial another name than the one judged
+            .ttl(0, 300) // a sandbox picks the names, so it must not pick how long we keep them
+            .consolidateCacheSize(1_024)
+            .build();
+  }
+
+  Future<List<Address>> resolve(Host host) {
+    List<Address> known =
+        switch (host) {
+          case Address address -> List.of(address);
+          case HostName name when name.equals(NODE) -> LOOPBACK;
+          case HostName name -> hostsFile.map(file -> file.lookUp(name)).orElse(List.of());
+        };
+    if (!known.isEmpty()) {
+      return loop.newSucceededFuture(known);
+    }
+    Promise<List<Address>> found = loop.newPromise();
+    Future<List<InetAddress>> query = dns.resolveAll(host.toString());
+    query.addListener(_ -> {
+      if (query.isSuccess()) {
+        found.setSuccess(query.getNow().stream().map(Address::new).toList());
+      } else {
+        found.setFailure(new Refused(Reason.DNS_FAILED, "could not resolve " + host));
+      }
+    });
+    return found;
+  }
+}
