@@ -56,7 +56,7 @@ final class Container {
         init.close();
       }
     }
-    runc.delete(id);
+    runc.deleteEnded(id);
   }
 
   private void killAndWait() throws IOException {

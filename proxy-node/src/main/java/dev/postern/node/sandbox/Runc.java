@@ -51,9 +51,18 @@ final class Runc {
 
   /** Ends a container, if there is one, and removes its cgroups. */
   void delete(UUID id) throws IOException {
+    delete(id, true);
+  }
+
+  /** The same for a container whose init has ended, without the 100 ms that force takes. */
+  void deleteEnded(UUID id) throws IOException {
+    delete(id, false);
+  }
+
+  private void delete(UUID id, boolean force) throws IOException {
     if (Files.exists(root.resolve(id.toString()))) {
       try (var call = new Call()) {
-        call.await(call.runc("delete", "--force", id.toString()));
+        call.await(call.runc("delete", "--force=" + force, id.toString()));
       }
     }
   }

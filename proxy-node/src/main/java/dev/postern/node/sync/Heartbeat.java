@@ -5,9 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.postern.node.sandbox.Host;
 import dev.postern.proto.HeartbeatReply;
 import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.vertx.http.HttpsServerStart;
 import jakarta.enterprise.event.Observes;
-import jakarta.enterprise.event.ObservesAsync;
 import jakarta.inject.Singleton;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -39,8 +37,7 @@ class Heartbeat implements HealthCheck {
     this.host = host;
   }
 
-  /** Not before the server listens, since the API may call back at once. */
-  void start(@ObservesAsync HttpsServerStart event) {
+  void start() {
     timer.execute(this::beat);
   }
 

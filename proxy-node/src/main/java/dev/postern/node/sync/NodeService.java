@@ -12,13 +12,11 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import io.quarkus.grpc.GrpcService;
 import java.util.HashMap;
 import java.util.UUID;
 
 /** The calls that the API makes to a node. */
-@GrpcService
-public class NodeService extends NodeGrpc.NodeImplBase {
+final class NodeService extends NodeGrpc.NodeImplBase {
   private final Reconciler reconciler;
 
   NodeService(Reconciler reconciler) {

@@ -7,7 +7,6 @@ import dev.postern.node.sandbox.Sandbox;
 import dev.postern.node.sandbox.Sandboxes;
 import dev.postern.proto.HeartbeatReply;
 import dev.postern.proto.SandboxReport;
-import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.util.HashMap;
@@ -18,7 +17,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Makes the node's sandboxes what the API says that they should be. */
-@Startup
 @Singleton
 class Reconciler {
   /** Stands for whatever revision the API has. */
@@ -87,15 +85,9 @@ class Reconciler {
     return slots.values().stream().map(Slot::report).toList();
   }
 
-  /**
-   * A sandbox to run a command in. One with no rules in force, as after a restart, is brought up to
-   * date first, so that the command need not wait for a heartbeat.
-   */
   Sandbox running(UUID id) {
-    Optional<Slot> slot = Optional.ofNullable(slots.get(id));
-    if (slot.isPresent() && slot.get().report().getRevision() == 0) {
-      converge(id, 1);
-    }
-    return slot.flatMap(Slot::running).orElseThrow(CommandException::notRunning);
+    return Optional.ofNullable(slots.get(id))
+        .flatMap(Slot::running)
+        .orElseThrow(CommandException::notRunning);
   }
 }

@@ -49,8 +49,9 @@ final class Slot {
    * is fetched under the lock, so an older one is never applied after a newer.
    */
   synchronized SandboxReport converge(long wanted) {
-    if (report().getRevision() >= Math.max(wanted, 1)) {
-      return report();
+    SandboxReport current = report();
+    if (current.getRevision() >= Math.max(wanted, 1)) {
+      return current;
     }
     try {
       Optional<SandboxSpec> spec = specs.fetch(id);

@@ -40,7 +40,7 @@ public final class EchoProxy implements Proxy {
   private final List<X509Certificate> roots;
   private final List<Gate> gates = new CopyOnWriteArrayList<>();
 
-  EchoProxy(List<X509Certificate> roots) {
+  public EchoProxy(List<X509Certificate> roots) {
     this.roots = roots;
   }
 

@@ -124,8 +124,7 @@ class IsolationTest {
     assertThat(run(small, "echo alive")).isEqualTo("alive");
     if (node.isPrivileged()) {
       var quotas =
-          node.traces(spec.getId())
-              .lines()
+          node.traces(spec.getId()).stream()
               .flatMap(cgroup ->
                   Stream.of("cpu.cfs_quota_us", "cpu.max").map(name -> Path.of(cgroup, name)))
               .filter(Files::exists);

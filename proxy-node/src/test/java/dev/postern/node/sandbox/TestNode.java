@@ -23,9 +23,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Real sandboxes for one test, in a mode-700 folder whose name would upset a mount's options. */
 public final class TestNode implements BeforeEachCallback, AfterEachCallback {
-  static final Path SNAPSHOT = Path.of(System.getenv("POSTERN_CACHE"), "snapshot");
+  public static final Path SNAPSHOT = Path.of(System.getenv("POSTERN_CACHE"), "snapshot");
 
   private final List<Sandbox> started = new ArrayList<>();
+  private List<String> foreignTraces = List.of();
   private Path dir;
   private Host host;
   private EchoProxy proxy;
@@ -46,6 +47,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
     }
     host = new Host(state(), SNAPSHOT, Optional.of(shared + " : " + javaHome() + ","));
     sandboxes = new Sandboxes(host, proxy);
+    foreignTraces = traces(UUID.randomUUID().toString());
   }
 
   @Override
@@ -110,17 +112,20 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
     return System.getProperty("java.home");
   }
 
-  /** The sandbox's cgroups, processes in namespaces other than ours, and its mounts. */
-  public String traces(String id) throws IOException {
+  /** The sandbox's cgroups, and the namespaces, mounts and runc files that this test added. */
+  public List<String> traces(String id) throws IOException {
     return shell(
-        """
-        find /sys/fs/cgroup -name '*%s*' 2>/dev/null
-        readlink /proc/[0-9]*/task/*/ns/{net,mnt} /proc/%d/fd/* 2>/dev/null |
-          grep -E '^(net|mnt|user):' | grep -vFx "$(readlink /proc/self/ns/{net,mnt})"
-        grep own/upper /proc/self/mountinfo
-        find state/runc state/scratch -mindepth 1
-        """
-            .formatted(id, ProcessHandle.current().pid()));
+            """
+            find /sys/fs/cgroup -name '*%s*' 2>/dev/null
+            readlink /proc/[0-9]*/task/*/ns/{net,mnt} /proc/%d/fd/* 2>/dev/null |
+              grep -E '^(net|mnt|user):' | grep -vFx "$(readlink /proc/self/ns/{net,mnt})"
+            grep own/upper /proc/self/mountinfo
+            find state/runc state/scratch -mindepth 1
+            """
+                .formatted(id, ProcessHandle.current().pid()))
+        .lines()
+        .filter(trace -> !foreignTraces.contains(trace))
+        .toList();
   }
 
   private String shell(String script) throws IOException {

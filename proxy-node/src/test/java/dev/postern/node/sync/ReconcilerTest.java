@@ -139,6 +139,7 @@ class ReconcilerTest {
     restartMachine();
 
     assertReport(reconciler.reports().getFirst(), STATE_STOPPED, 0);
+    assertReport(sync(), STATE_RUNNING, 1);
     assertThat(run("cat /work")).isEqualTo("kept");
     assertThat(rulesInForce()).isEqualTo("first");
     assertThat(nodesFile).hasContent("the node's");
