@@ -55,10 +55,11 @@ check_node_settings() {
     [[ -f $path && -r $path ]] || die "$setting names $path, which is not a readable file"
     export "$setting=$(realpath --no-symlinks -- "$path")"
   done
-  IFS=, read -ra paths <<<"${POSTERN_SHARED_DIRS-}"
+  IFS=,: read -ra paths <<<"${POSTERN_SHARED_DIRS-}"
   unset POSTERN_SHARED_DIRS
   for path in "${paths[@]}"; do
     read -r path <<<"$path" # Drops the spaces around it.
+    [[ -n $path ]] || continue
     [[ -d $path ]] || die "POSTERN_SHARED_DIRS names '$path', which is not a folder"
     POSTERN_SHARED_DIRS+=${POSTERN_SHARED_DIRS:+,}$(realpath --no-symlinks -- "$path")
     export POSTERN_SHARED_DIRS
