@@ -21,6 +21,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quarkus.runtime.Startup;
 import io.quarkus.scheduler.Scheduled;
 import jakarta.annotation.PreDestroy;
+import jakarta.enterprise.inject.Default;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.SocketException;
@@ -41,6 +42,7 @@ import org.jboss.logging.Logger;
 
 /** The node's proxy: its event loops, and what the gates on them share. */
 @Startup
+@Default
 @Readiness
 @Singleton
 class NettyProxy implements Proxy, HealthCheck {
