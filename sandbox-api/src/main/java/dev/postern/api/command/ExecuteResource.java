@@ -19,6 +19,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.io.InputStream;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 
 /** Runs a command in a sandbox, and answers when it ends. */
 @Path(Routes.SANDBOXES + "/{name}/execute")
@@ -28,6 +29,7 @@ public class ExecuteResource {
   private final Sandboxes sandboxes;
   private final Enforcement enforcement;
   private final NodeClient nodes;
+  private final Semaphore outputPool = new Semaphore(Output.POOL_BYTES);
 
   ExecuteResource(Caller caller, Sandboxes sandboxes, Enforcement enforcement, NodeClient nodes) {
     this.caller = caller;
@@ -46,8 +48,10 @@ public class ExecuteResource {
     Context.CancellableContext call = Context.current().withCancellation();
     http.addEndHandler(_ -> call.cancel(null));
     Context outer = call.attach();
-    try {
-      return Result.collect(nodes.exec(sandbox.current().node(), command.in(sandbox)));
+    try (var stdout = new Output(outputPool);
+        var stderr = new Output(outputPool)) {
+      return Result.collect(
+          nodes.exec(sandbox.current().node(), command.in(sandbox)), stdout, stderr);
     } catch (StatusRuntimeException e) {
       throw explain(e.getStatus());
     } finally {
@@ -61,7 +65,7 @@ public class ExecuteResource {
     try {
       report = enforcement.apply(revision, Enforcement.USUAL_WAIT);
     } catch (StatusRuntimeException e) {
-      throw ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
+      throw Enforcement.outage(e);
     }
     if (report.getState() != SandboxReport.State.STATE_RUNNING) {
       throw notReady(report.getMessage());

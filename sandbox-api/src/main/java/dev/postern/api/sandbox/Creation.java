@@ -93,7 +93,7 @@ class Creation {
       throw e.getStatus().getCode() == Code.DEADLINE_EXCEEDED
           ? ApiError.of(
               408, "Timeout", "the sandbox was not ready in " + timeout.toSeconds() + " s")
-          : ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
+          : Enforcement.outage(e);
     }
     sandbox.status = Status.READY;
     sandbox.updatedAt = Sandbox.now();

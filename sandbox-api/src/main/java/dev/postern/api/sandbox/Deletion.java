@@ -67,7 +67,7 @@ class Deletion {
     try {
       report = enforcement.apply(sandbox.current(), Enforcement.USUAL_WAIT);
     } catch (StatusRuntimeException e) {
-      throw ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
+      throw Enforcement.outage(e);
     }
     if (report.getState() != SandboxReport.State.STATE_DELETED && sandboxes.exists(sandbox.id)) {
       throw ApiError.unavailable("its node could not erase it: " + report.getMessage());

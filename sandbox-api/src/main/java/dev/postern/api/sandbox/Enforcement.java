@@ -3,6 +3,7 @@ package dev.postern.api.sandbox;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import dev.postern.api.http.ApiError;
 import dev.postern.api.node.NodeAddress;
 import dev.postern.api.node.NodeClient;
 import dev.postern.proto.SandboxReport;
@@ -40,6 +41,11 @@ public class Enforcement {
    */
   public SandboxReport apply(Revision revision, Duration wait) {
     return reportOf(revision, sync(revision.node(), List.of(revision), wait));
+  }
+
+  /** What to tell a user whose sandbox's node did not answer. */
+  public static ApiError outage(StatusRuntimeException e) {
+    return ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
   }
 
   /** Applies these on all their nodes at once, and counts those that are not in force. */

@@ -103,7 +103,7 @@ class ExecuteTest extends ApiTest {
     answerWith(chunk, chunk, chunk, chunk, exit(0, false));
     Map<String, Object> result = execute(TRUE).statusCode(200).extract().jsonPath().getMap("");
     assertThat(((String) result.get("stdout")).length()).isEqualTo(8 << 20);
-    assertThat((String) result.get("stderr")).contains("stdout was cut at 8 MiB");
+    assertThat((String) result.get("stderr")).contains("stdout was cut at 8388608 bytes");
     assertThat(result.get("truncated")).isEqualTo(true);
   }
 

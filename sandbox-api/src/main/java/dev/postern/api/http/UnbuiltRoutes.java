@@ -1,0 +1,29 @@
+package dev.postern.api.http;
+
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.util.regex.Pattern;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
+
+/** Routes of the SDKs that Postern does not serve. A 404 there would read as a missing sandbox. */
+class UnbuiltRoutes {
+  private static final Pattern UNBUILT =
+      Pattern.compile(
+          String.join(
+                  "|",
+                  "PATCH BASE/boxes/[^/]+",
+                  "POST BASE/boxes/batch-delete",
+                  "\\w+ BASE/boxes/[^/]+/(start|stop|snapshot|download-url|service-urls?)",
+                  "\\w+ BASE/boxes/[^/]+/(egress|egress/suggestion|explain)",
+                  "\\w+ BASE/(snapshots|snapshots-by-name|registries|volumes|templates|pools|usage)"
+                      + "(/(?!execute$).*)?",
+                  "\\w+ BASE/(?!boxes/)[^/]+/(execute/.+|upload|download|glob|grep|tunnel)")
+              .replace("BASE", Routes.SANDBOXES));
+
+  @ServerRequestFilter(preMatching = true)
+  void refuse(ContainerRequestContext request) {
+    String call = request.getMethod() + " " + request.getUriInfo().getPath();
+    if (UNBUILT.matcher(call).matches()) {
+      throw ApiError.of(501, "NotImplemented", call + " is not supported yet");
+    }
+  }
+}
