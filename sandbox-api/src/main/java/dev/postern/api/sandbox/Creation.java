@@ -46,6 +46,22 @@ class Creation {
   Sandbox create(UUID workspace, CreateRequest request) {
     Sandbox sandbox = Sandbox.of(workspace, request);
     sandboxes.place(sandbox);
+    try {
+      bringUp(sandbox, request);
+    } catch (ApiError e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // Without the database it can't be discarded, so this must not be a status that SDKs retry.
+      LOG.errorf(e, "The create of sandbox %s was interrupted", sandbox.id);
+      throw ApiError.of(
+          500,
+          "CreationFailed",
+          "the create was interrupted, and the sandbox " + sandbox.name + " may yet start");
+    }
+    return sandbox;
+  }
+
+  private void bringUp(Sandbox sandbox, CreateRequest request) {
     if (sandbox.revision == Sandbox.UNPUBLISHED) {
       bindAndPublish(sandbox, request.proxy().credentials());
     }
@@ -54,7 +70,6 @@ class Creation {
     } else {
       threads.execute(() -> startUnattended(sandbox.current(), request.timeout()));
     }
-    return sandbox;
   }
 
   private void bindAndPublish(Sandbox sandbox, Credentials credentials) {

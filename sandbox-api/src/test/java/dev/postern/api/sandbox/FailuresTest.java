@@ -107,6 +107,18 @@ class FailuresTest extends ApiTest {
   }
 
   @Test
+  void aCreateThatLosesTheDatabaseIsNotRetriedAndEndsWhole() {
+    node.beforeApplying = _ -> sql("alter table sandbox rename to hidden");
+    try {
+      assertError(create("\"name\": \"one\""), 500, "one may yet start");
+    } finally {
+      sql("alter table hidden rename to sandbox");
+    }
+    node.heartbeat();
+    assertThat(statusOf("one")).isEqualTo("ready");
+  }
+
+  @Test
   void aCreateThatDiedAfterBindingIsSwept() {
     store("KEY", "value");
     String id = created(NAMED);
