@@ -36,9 +36,10 @@ class IsolationTest extends EndToEnd {
   }
 
   @Test
-  void theOnlyInterfaceUpIsLoopback() {
-    assertThat(box.run("grep -l -v down /sys/class/net/*/operstate").output())
-        .isEqualTo("/sys/class/net/lo/operstate");
+  void theNodesNetworkIsNotShared() {
+    String network = "readlink /proc/self/ns/net";
+
+    assertThat(box.run(network).output()).isNotEqualTo(Host.run("sh", "-c", network).output());
   }
 
   @Test

@@ -78,6 +78,7 @@ class MutualTlsTest extends EndToEnd {
     curl.addAll(List.of("--cacert", tls(server) + "/ca.crt"));
     curl.addAll(List.of("--resolve", authority + ":127.0.0.1"));
     curl.addAll(List.of("-H", "Content-Type: application/grpc", "-H", "TE: trailers"));
+    curl.addAll(List.of("-H", "Content-Length:")); // gRPC clients send none.
     curl.addAll(List.of("--data-binary", "@" + Host.write(dir.resolve("message"), "\0".repeat(5))));
     curl.addAll(List.of("--dump-header", "-", "--output", "/dev/null"));
     curl.addAll(List.of(options));

@@ -103,7 +103,8 @@ class NothingLeftBehindTest extends EndToEnd {
         .stdout()
         .lines()
         .forEach(file -> traces.add("file " + file));
-    Host.read(Path.of("/proc/" + stack.pid("proxy-node") + "/mountinfo"))
+    Host.run("sh", "-c", "cat /proc/[0-9]*/mountinfo")
+        .stdout()
         .lines()
         .forEach(mount -> traces.add("mount " + mount));
     ProcessHandle.allProcesses()
