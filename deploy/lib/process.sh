@@ -60,7 +60,7 @@ stop() {
     ((SECONDS < deadline)) || kill -s KILL "$(<"run/$1.pid")" || ! running "$1"
     sleep 0.05
   done
-  rm -f "run/$1.pid" "run/$1.birth"
+  rm -rf "run/$1".*
 }
 
 http_ok() { local_curl --fail --max-time 5 "$1"; }

@@ -70,12 +70,15 @@ check_node_settings() {
 
 # start_jvm NAME OPTIONS [WRAPPER...]
 start_jvm() {
-  local jar=${deploy%/*}/$1/target/quarkus-app/quarkus-run.jar options
+  local app=${deploy%/*}/$1/target/quarkus-app options
   if running "$1"; then return; fi
-  [[ -f $jar ]] || die "$1 is not built; run ./dev build"
+  [[ -f $app/quarkus-run.jar ]] || die "$1 is not built; run ./dev build"
+  # A copy, since a JVM loads classes for as long as it runs, and the next build replaces them.
+  rm -rf "run/$1.app"
+  cp -r "$app" "run/$1.app"
   read -ra options <<<"$2"
   launch "$1" "${@:3}" java "${JVM_OPTIONS[@]}" "${options[@]}" \
-    "-Dquarkus.config.locations=config/$1.properties" -jar "$jar"
+    "-Dquarkus.config.locations=config/$1.properties" -jar "run/$1.app/quarkus-run.jar"
 }
 
 # Off the request path, a quick start is worth more than the optimising compiler.

@@ -8,7 +8,7 @@ record Plan(Set<String> workloads, Set<String> proxies, Effort effort) {
   /** A JVM on two cores needs about 90 s of load to reach its full speed. */
   record Effort(int warmUpSeconds, int rounds, int roundSeconds, int calls) {
     static final Effort FULL = new Effort(90, 5, 10, 300);
-    static final Effort QUICK = new Effort(2, 2, 2, 10);
+    static final Effort QUICK = new Effort(2, 3, 2, 10);
   }
 
   /** Naming no workload selects them all, and likewise for proxies. */
