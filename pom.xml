@@ -27,12 +27,14 @@
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* ${errorprone.off}</errorprone>
     <errorprone.off/>
     <test.jvm>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
-      --add-opens java.base/java.lang=ALL-UNNAMED -XX:TieredStopAtLevel=1
+      --add-opens java.base/java.lang=ALL-UNNAMED --add-opens java.base/java.lang.invoke=ALL-UNNAMED
+      -XX:TieredStopAtLevel=1
       -Dio.netty.leakDetection.level=paranoid</test.jvm>
   </properties>
 
@@ -111,7 +113,6 @@
         <version>3.14.1</version>
         <configuration>
           <parameters>true</parameters>
-          <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>

@@ -17,6 +17,15 @@ public record Box(Api api, String id, String name, String dataplaneUrl) {
         reply.getInteger("exit_code"), reply.getString("stdout"), reply.getString("stderr"));
   }
 
+  public Result python(String script) {
+    return run("python3 - <<'END_OF_SCRIPT'\n" + script + "\nEND_OF_SCRIPT");
+  }
+
+  /** The HTTP status that curl gets with these arguments, or 0 if it gets none. */
+  public int status(String curlArguments) {
+    return Integer.parseInt(run("curl -o /dev/null -w '%{http_code}' " + curlArguments).stdout());
+  }
+
   /** The box's own path in the API. */
   public String path() {
     return Api.BOXES + "/" + name;

@@ -1,0 +1,71 @@
+package dev.postern.node.proxy.dns;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.policy.Address;
+import dev.postern.policy.HostName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HostTableTest {
+  @TempDir Path dir;
+
+  private static HostName name(int number) {
+    return new HostName("h" + number + ".test");
+  }
+
+  @Test
+  void aTornWriteLosesOnlyItsOwnLine() throws IOException {
+    Path journal = dir.resolve("table");
+    Address first = new HostTable(journal).addressOf(name(1));
+    Files.writeString(journal, "\n258 h2.te", StandardOpenOption.APPEND);
+    Address third = new HostTable(journal).addressOf(name(3));
+
+    var reopened = new HostTable(journal);
+
+    assertThat(reopened.hostAt(first)).contains(name(1));
+    assertThat(reopened.hostAt(third)).contains(name(3));
+  }
+
+  @Test
+  void aFloodOfNamesIsBoundedAndSparesOneInUse() throws IOException {
+    Path journal = dir.resolve("table");
+    var table = new HostTable(journal);
+    Address used = table.addressOf(name(-1));
+    Address forgotten = table.addressOf(name(-2));
+    Address last = used;
+    for (int i = 0; i < 5 * HostTable.MAX_NAMES; i++) {
+      last = table.addressOf(name(i));
+      assertThat(table.hostAt(used)).isPresent();
+    }
+
+    assertThat(table.hostAt(forgotten)).isEmpty();
+    assertThat(Files.readAllLines(journal)).hasSizeLessThanOrEqualTo(2 * HostTable.MAX_NAMES + 1);
+    assertThat(new HostTable(journal).hostAt(last)).contains(name(5 * HostTable.MAX_NAMES - 1));
+  }
+
+  @Property(seed = "1", tries = 100)
+  void eachNameKeepsAnAddressOfItsOwnAcrossRestarts(
+      @ForAll List<@IntRange(max = 20) Integer> lookups) throws IOException {
+    Path journal = Files.createTempFile("table", "");
+    Map<HostName, Address> given = new HashMap<>();
+    for (int number : lookups) {
+      Address address = new HostTable(journal).addressOf(name(number));
+      assertThat(given.computeIfAbsent(name(number), _ -> address)).isEqualTo(address);
+    }
+    var table = new HostTable(journal);
+    Files.delete(journal);
+
+    given.forEach((name, address) -> assertThat(table.hostAt(address)).contains(name));
+  }
+}
