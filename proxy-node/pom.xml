@@ -92,6 +92,8 @@
         <executions>
           <execution>
             <goals>
+              <!-- Resolves the tests' dependencies while there is still a network. -->
+              <goal>generate-code-tests</goal>
               <goal>build</goal>
             </goals>
           </execution>
