@@ -10,6 +10,7 @@ import dev.postern.proto.ExecRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -132,6 +133,21 @@ class CommandTest {
           .isEqualTo(Reason.SANDBOX_STOPPED);
     }
     assertThat(refusal(bash("true")).reason()).isEqualTo(Reason.NOT_RUNNING);
+  }
+
+  @Test
+  void theCommandAfterThe256thIsRefusedUntilOneEnds() throws IOException {
+    var sleep = ExecRequest.newBuilder().addArgv("sleep").addArgv("600").build();
+    var running = new ArrayList<Command>();
+    while (running.size() < 256) {
+      running.add(box.exec(sleep));
+    }
+
+    assertThat(refusal(bash("true")).reason()).isEqualTo(Reason.TOO_MANY);
+    for (Command command : running) {
+      command.close();
+    }
+    assertThat(run(box, "echo again")).isEqualTo("again");
   }
 
   private void awaitNo(String process) {

@@ -61,6 +61,8 @@ public class FakeApi extends ControlGrpc.ControlImplBase
         address,
         "postern.secrets.address",
         address,
+        "postern.own-ports",
+        Integer.toString(server.getPort()),
         "postern.node.address",
         "unused:1",
         "postern.node.state-dir",
