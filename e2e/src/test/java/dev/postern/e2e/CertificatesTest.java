@@ -37,7 +37,9 @@ class CertificatesTest extends EndToEnd {
   @Test
   void eachCertificateLiesInsideItsIssuersDatesAndALeafNamesOneHost() throws CertificateException {
     String pem =
-        box.run(FETCH_CHAIN + "sed -n '/^-----BEGIN/,/^-----END/p' chain /etc/ssl/certs/ca-certificates.crt")
+        box.run(
+                FETCH_CHAIN
+                    + "sed -n '/^-----BEGIN/,/^-----END/p' chain /etc/ssl/certs/ca-certificates.crt")
             .output();
     var all =
         CertificateFactory.getInstance("X.509")

@@ -62,7 +62,8 @@ class Http1Test extends EndToEnd {
 
   @Test
   void aHeadHasAStatedLimit() {
-    Result reply = box.python(
+    Result reply =
+        box.python(
             """
             import http.client
             connection = http.client.HTTPSConnection('api.test')

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bodies stream both ways, whole, with the credential on them. */
 @ParameterizedClass(name = "curl {0} to an origin with h2={1}")
-@CsvSource({"--http1.1, false"})
+@CsvSource({"--http1.1, false", "--http1.1, true", "--http2, false", "--http2, true"})
 class StreamingTest extends EndToEnd {
   private final Origin origin;
   private final Box box = api.boxAuthorizedFor("api.test", "real");

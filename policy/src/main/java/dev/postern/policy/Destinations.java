@@ -2,6 +2,7 @@ package dev.postern.policy;
 
 import static dev.postern.policy.InvalidInput.quote;
 
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -94,6 +95,10 @@ public final class Destinations {
               case HostName name -> findName(name, port);
               case Address address -> findAddress(address, port);
             });
+  }
+
+  public boolean covers(Destination destination) {
+    return findOnAnyPort(destination).isPresent();
   }
 
   /** As a deny list reads: an entry with no port covers every port. */

@@ -1,6 +1,7 @@
 package dev.postern.policy;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * All that one sandbox may do on the network.
@@ -15,9 +16,17 @@ public record Policy<C>(
         new Access.AllowList(Destinations.NONE), Destinations.NONE, List.of(), List.of());
   }
 
+  /**
+   * For a call that the proxy itself makes to a URL in the config. Access control is the sandbox's
+   * and has no say, but the address guard has.
+   */
+  public static <C> Verdict<C> ownCall(Destination destination) {
+    return new Verdict<>(closed(), destination, Optional.empty(), false, true, List.of());
+  }
+
   /** Decides on a destination. The verdict then answers for each step of a connection to it. */
   public Verdict<C> decide(Destination destination) {
-    boolean exempt = noProxy.findOnAnyPort(destination).isPresent();
+    boolean exempt = noProxy.covers(destination);
     List<Rule<C>> covering = covering(rules, destination);
     if (covering.isEmpty()) {
       covering = covering(callbacks, destination);

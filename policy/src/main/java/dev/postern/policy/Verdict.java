@@ -71,10 +71,7 @@ public record Verdict<C>(
   public TlsDecision refuseTls(Host claimed, Refusal why) {
     return noProxy
             || why.reason() == Reason.WRONG_HOST
-            || policy
-                .noProxy()
-                .findOnAnyPort(new Destination(claimed, destination.port()))
-                .isPresent()
+            || policy.noProxy().covers(new Destination(claimed, destination.port()))
         ? new TlsDecision.Alert(why)
         : new TlsDecision.Explain(claimed, why);
   }

@@ -26,6 +26,7 @@ class PatternPropertiesTest {
             Template::parse,
             Method::parse,
             Host::parse,
+            any -> CallbackUrl.parse(any.startsWith("http://") ? any : "http://" + any),
             any -> Destination.parse(any, 443));
     for (var parser : parsers) {
       read(parser, text)

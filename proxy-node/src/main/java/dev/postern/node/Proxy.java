@@ -22,7 +22,10 @@ public interface Proxy {
 
   /** One sandbox's way out. It refuses everything until the first {@link #enforce}. */
   interface Gate extends AutoCloseable {
-    /** Resolves the secrets, and returns once the rules are in force. If it throws, none is. */
+    /**
+     * Resolves the secrets, and returns once the rules are in force. If it throws, the old ones
+     * stay.
+     */
     void enforce(RuleSet rules);
 
     /** Ends every connection, and closes the listeners. */

@@ -1,9 +1,10 @@
 package dev.postern.node.proxy;
 
 import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.tls.UpstreamTls;
-import dev.postern.node.proxy.upstream.Resolver;
+import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Policy;
 import dev.postern.proto.RuleSet;
@@ -16,5 +17,6 @@ record Commons(
     Leaves leaves,
     UpstreamTls upstreamTls,
     Supplier<AddressGuard> guard,
-    Function<EventLoop, Resolver> resolvers,
+    Function<EventLoop, Uplink> uplinks,
+    Callbacks.Retries callbackRetries,
     Function<RuleSet, Policy<Credential>> compiler) {}

@@ -17,7 +17,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One TCP connection of a sandbox, from its first byte to the handlers that carry it. */
@@ -42,7 +41,18 @@ final class Connection {
     switch (verdict.route()) {
       case RESET -> reset(verdict.refusal().orElseThrow());
       case RAW -> relay(next -> next.route() == Verdict.Route.RAW, this::reset);
-      case WEB, WEB_OR_RAW -> client.pipeline().addLast(new Sniffer(this::onProtocol));
+      case WEB -> client.pipeline().addLast(new Sniffer(this::onProtocol));
+      case WEB_OR_RAW -> {
+        var greeting =
+            new Greeting(client, () -> gate.dialer().dial(verdict.destination()), this::onGreeting);
+        client
+            .pipeline()
+            .addLast(
+                new Sniffer(protocol -> {
+                  greeting.cancel();
+                  onProtocol(protocol);
+                }));
+      }
     }
   }
 
@@ -55,13 +65,32 @@ final class Connection {
   }
 
   private void onProtocol(Sniffer.Protocol protocol) {
-    if (protocol == Sniffer.Protocol.TLS) {
-      client.pipeline().addLast(new HelloReader(name -> onHello(name.orElse(null))));
-    } else if (protocol == Sniffer.Protocol.OTHER && verdict.route() == Verdict.Route.WEB_OR_RAW) {
-      relay(next -> next.route() != Verdict.Route.WEB, this::reset);
-    } else {
-      serveHttp(() -> verdict, false);
+    switch (protocol) {
+      case TLS -> client.pipeline().addLast(new HelloReader(name -> onHello(name.orElse(null))));
+      case HTTP_1 -> session(false).serveHttp1(client);
+      case HTTP_2 -> {
+        client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
+        session(false).serveHttp2(client);
+      }
+      case OTHER -> {
+        if (opensPort(verdict)) {
+          relay(Connection::opensPort, this::reset);
+        } else {
+          onProtocol(Sniffer.Protocol.HTTP_1); // whose 400 says what would open it
+        }
+      }
     }
+  }
+
+  private void onGreeting(Channel origin) {
+    survives = Connection::opensPort;
+    Relay.between(client, origin);
+    client.pipeline().remove(Sniffer.class);
+    enforce(verdict.policy());
+  }
+
+  private static boolean opensPort(Verdict<?> verdict) {
+    return verdict.route() == Verdict.Route.RAW || verdict.route() == Verdict.Route.WEB_OR_RAW;
   }
 
   private void onHello(@Nullable String serverName) {
@@ -70,17 +99,14 @@ final class Connection {
 
   private void onTls(TlsDecision decision, @Nullable String serverName) {
     switch (decision) {
-      case TlsDecision.Decrypt(Host as) -> decrypt(as, () -> verdict);
-      case TlsDecision.Explain(Host as, Refusal why) -> {
-        survives = _ -> true;
-        decrypt(as, () -> verdict.refusing(why));
-      }
+      case TlsDecision.Decrypt(Host as) -> decrypt(as, session(true));
+      case TlsDecision.Explain(Host as, Refusal why) -> explain(as, why);
       case TlsDecision.PassThrough(Host as) ->
           relay(
               next -> next.onTls(serverName) instanceof TlsDecision.PassThrough,
               why -> onTls(verdict.refuseTls(as, why), serverName));
       case TlsDecision.Alert(Refusal why) -> {
-        gate.record(verdict.destination(), why);
+        record(why);
         Held.on(client);
         client
             .writeAndFlush(Unpooled.wrappedBuffer(ALERT))
@@ -89,16 +115,32 @@ final class Connection {
     }
   }
 
-  private void decrypt(Host as, Supplier<Verdict<Credential>> judge) {
+  /** The refusal holds for this connection alone: the next may find the host open, or back up. */
+  private void explain(Host as, Refusal why) {
+    survives = _ -> true;
+    Verdict<Credential> refusing = verdict.refusing(why);
+    decrypt(
+        as,
+        new Session(
+            () -> refusing,
+            true,
+            gate.origins(),
+            gate.callbacks(),
+            refusal -> {
+              record(refusal);
+              Session.windDown(client);
+            }));
+  }
+
+  private void decrypt(Host as, Session session) {
     // A TLS client that ends its side has gone, and the origin should stop working for it.
     client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
     client.pipeline().addLast(gate.leaves().serverFor(as, client.alloc()));
-    serveHttp(judge, true);
+    session.serveNegotiated(client);
   }
 
-  private void serveHttp(Supplier<Verdict<Credential>> judge, boolean tls) {
-    new Session(judge, tls, gate.origins(), why -> gate.record(verdict.destination(), why))
-        .serve(client);
+  private Session session(boolean tls) {
+    return new Session(() -> verdict, tls, gate.origins(), gate.callbacks(), this::record);
   }
 
   private void relay(Predicate<Verdict<Credential>> stillRelayed, Consumer<Refusal> onFailure) {
@@ -120,7 +162,11 @@ final class Connection {
   }
 
   private void reset(Refusal why) {
-    gate.record(verdict.destination(), why);
+    record(why);
     Sockets.reset(client);
+  }
+
+  private void record(Refusal why) {
+    gate.record(verdict.destination(), why);
   }
 }

@@ -4,12 +4,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.Proxy;
 import dev.postern.node.proxy.dns.HostTable;
+import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.tls.Authority;
 import dev.postern.node.proxy.tls.Leaves;
-import dev.postern.node.proxy.tls.UpstreamTls;
 import dev.postern.node.proxy.upstream.HostsFile;
 import dev.postern.node.proxy.upstream.NodeGuard;
 import dev.postern.node.proxy.upstream.Resolver;
+import dev.postern.node.proxy.upstream.Uplink;
+import dev.postern.node.proxy.upstream.UpstreamProxy;
 import io.grpc.StatusRuntimeException;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -51,22 +53,26 @@ class NettyProxy implements Proxy, HealthCheck {
   private final EventLoopGroup loops =
       new EpollEventLoopGroup(
           Runtime.getRuntime().availableProcessors(), new DefaultThreadFactory("proxy"));
-  private final Map<EventLoop, Resolver> resolvers = new ConcurrentHashMap<>();
+  private final Map<EventLoop, Uplink> uplinks = new ConcurrentHashMap<>();
   private final Authority authority;
   private final NodeGuard guard;
   private final Commons commons;
 
   NettyProxy(ProxySettings settings, SecretsClient secrets)
       throws GeneralSecurityException, IOException {
-    Optional<HostsFile> hostsFile = settings.hostsFile().map(HostsFile::new);
+    Optional<HostsFile> hostsFile = settings.hostsFile();
+    Optional<UpstreamProxy> upstreamProxy = settings.upstreamProxy();
     authority = new Authority(secrets, InstantSource.system());
-    guard = new NodeGuard(settings.privateCidrs().orElse(""), settings.ownPorts());
+    guard = settings.guard();
     commons =
         new Commons(
             new Leaves(() -> authority.issuer().orElseThrow(), InstantSource.system()),
-            new UpstreamTls(settings.upstreamCaFile()),
+            settings.upstreamTls(),
             guard,
-            loop -> resolvers.computeIfAbsent(loop, _ -> new Resolver(loop, hostsFile)),
+            loop ->
+                uplinks.computeIfAbsent(
+                    loop, _ -> new Uplink(loop, new Resolver(loop, hostsFile), upstreamProxy)),
+            new Callbacks.Retries(),
             secrets::load);
   }
 

@@ -6,10 +6,12 @@ import dev.postern.node.Proxy;
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.dns.DnsResponder;
 import dev.postern.node.proxy.dns.HostTable;
+import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.http.Origins;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.Dialer;
 import dev.postern.node.proxy.upstream.Sockets;
+import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.policy.Address;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Host;
@@ -54,12 +56,16 @@ final class SandboxGate implements Proxy.Gate {
   private final Leaves leaves;
   private final Dialer dialer;
   private final Origins origins;
+  private final Dialer ownDialer;
+  private final Origins ownOrigins;
+  private final Callbacks callbacks;
   private final Function<RuleSet, Policy<Credential>> compiler;
   private final List<Channel> listeners = new ArrayList<>();
   private final Set<Channel> clients = new HashSet<>();
   private final Map<Channel, Connection> connections = new HashMap<>();
   private final Future<?> sweeping;
   private Policy<Credential> policy = Policy.closed();
+  private boolean closed;
   private int refusals;
 
   SandboxGate(UUID sandboxId, EventLoop loop, HostTable hosts, Commons commons) {
@@ -68,9 +74,13 @@ final class SandboxGate implements Proxy.Gate {
     this.hosts = hosts;
     leaves = commons.leaves();
     compiler = commons.compiler();
-    dialer =
-        new Dialer(loop, commons.resolvers().apply(loop), commons.guard(), to -> policy.decide(to));
+    Uplink uplink = commons.uplinks().apply(loop);
+    dialer = new Dialer(uplink, commons.guard(), to -> policy.decide(to));
     origins = new Origins(dialer, commons.upstreamTls());
+    ownDialer =
+        new Dialer(uplink, commons.guard(), to -> closed ? policy.decide(to) : Policy.ownCall(to));
+    ownOrigins = new Origins(ownDialer, commons.upstreamTls());
+    callbacks = new Callbacks(ownOrigins, commons.callbackRetries());
     sweeping = loop.scheduleWithFixedDelay(this::sweep, SWEEP_SECONDS, SWEEP_SECONDS, SECONDS);
   }
 
@@ -151,7 +161,9 @@ final class SandboxGate implements Proxy.Gate {
     loop.submit(
             () -> {
               List.copyOf(clients).forEach(Sockets::reset);
+              closed = true;
               enforce(Policy.closed());
+              ownDialer.enforce();
             })
         .syncUninterruptibly();
   }
@@ -167,6 +179,7 @@ final class SandboxGate implements Proxy.Gate {
 
   private void sweep() {
     origins.sweep();
+    ownOrigins.sweep();
     if (refusals > MAX_LOGGED_PER_SWEEP) {
       LOG.infof("sandbox=%s had %d more refusals", sandboxId, refusals - MAX_LOGGED_PER_SWEEP);
     }
@@ -187,5 +200,9 @@ final class SandboxGate implements Proxy.Gate {
 
   Origins origins() {
     return origins;
+  }
+
+  Callbacks callbacks() {
+    return callbacks;
   }
 }

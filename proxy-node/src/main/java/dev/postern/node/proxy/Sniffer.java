@@ -20,7 +20,8 @@ final class Sniffer extends ByteToMessageDecoder {
 
   enum Protocol {
     TLS,
-    HTTP,
+    HTTP_1,
+    HTTP_2,
     OTHER
   }
 
@@ -36,11 +37,11 @@ final class Sniffer extends ByteToMessageDecoder {
     if (in.getByte(in.readerIndex()) == TLS_HANDSHAKE) {
       return Optional.of(Protocol.TLS);
     }
-    Matcher start =
-        HTTP.matcher(
-            in.toString(in.readerIndex(), Math.min(in.readableBytes(), MAX_PEEK), ISO_8859_1));
+    String bytes =
+        in.toString(in.readerIndex(), Math.min(in.readableBytes(), MAX_PEEK), ISO_8859_1);
+    Matcher start = HTTP.matcher(bytes);
     if (start.lookingAt() || (start.hitEnd() && in.readableBytes() >= MAX_PEEK)) {
-      return Optional.of(Protocol.HTTP);
+      return Optional.of(bytes.startsWith("PRI *") ? Protocol.HTTP_2 : Protocol.HTTP_1);
     }
     return start.hitEnd() ? Optional.empty() : Optional.of(Protocol.OTHER);
   }
@@ -52,7 +53,9 @@ final class Sniffer extends ByteToMessageDecoder {
 
   @Override
   protected void decodeLast(ChannelHandlerContext ctx, ByteBuf in, List<Object> out) {
-    ctx.close();
+    if (ctx.channel().isActive()) {
+      handOver(ctx, Protocol.OTHER);
+    }
   }
 
   private void handOver(ChannelHandlerContext ctx, Protocol protocol) {

@@ -21,9 +21,10 @@ class SnifferTest {
   void eachProtocolIsKnownByItsFirstBytes() {
     assertThat(identify("\u0016")).contains(Sniffer.Protocol.TLS);
     assertThat(identify("GE")).isEmpty();
-    assertThat(identify("\r\nget /")).contains(Sniffer.Protocol.HTTP);
-    assertThat(identify("GET HTTP://a.test/")).contains(Sniffer.Protocol.HTTP);
-    assertThat(identify(" ".repeat(64))).contains(Sniffer.Protocol.HTTP);
+    assertThat(identify("\r\nget /")).contains(Sniffer.Protocol.HTTP_1);
+    assertThat(identify("GET HTTP://a.test/")).contains(Sniffer.Protocol.HTTP_1);
+    assertThat(identify(" ".repeat(64))).contains(Sniffer.Protocol.HTTP_1);
+    assertThat(identify("PRI * HTTP/2.0")).contains(Sniffer.Protocol.HTTP_2);
     assertThat(identify("SSH-2.0")).contains(Sniffer.Protocol.OTHER);
   }
 

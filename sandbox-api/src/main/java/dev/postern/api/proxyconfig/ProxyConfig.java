@@ -2,6 +2,7 @@ package dev.postern.api.proxyconfig;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.postern.api.http.EnvVars;
+import dev.postern.proto.AccessControl;
 import dev.postern.proto.RuleSet;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
@@ -21,6 +22,7 @@ public record ProxyConfig(@Nullable String description, List<Rule> rules, List<S
   public RuleSet compile(@Nullable String bindingId) {
     return RuleSet.newBuilder()
         .setBindingId(bindingId == null ? "" : bindingId)
+        .setAccess(AccessControl.newBuilder().setMode(AccessControl.Mode.MODE_DENY_LIST))
         .addAllNoProxy(noProxy)
         .addAllHeaderRules(enabledRules().stream().map(Rule::compile).toList())
         .build();

@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** What a rule adds to a request. */
-public sealed interface Credential {
+public sealed interface Credential permits Credential.Unavailable, Credential.Headers, Callback {
   /** The rule needs a secret that we don't have, so its requests must not go out. */
   record Unavailable(Refusal refusal) implements Credential {}
 

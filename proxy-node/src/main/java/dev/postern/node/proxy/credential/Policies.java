@@ -4,6 +4,7 @@ import static dev.postern.policy.InvalidInput.quote;
 
 import com.google.protobuf.ByteString;
 import dev.postern.policy.Access;
+import dev.postern.policy.CallbackUrl;
 import dev.postern.policy.Destinations;
 import dev.postern.policy.HeaderCondition;
 import dev.postern.policy.HeaderName;
@@ -18,14 +19,20 @@ import dev.postern.policy.Refusal;
 import dev.postern.policy.Rule;
 import dev.postern.policy.Secret;
 import dev.postern.policy.Template;
+import dev.postern.proto.AccessControl;
+import dev.postern.proto.CallbackIdentity;
+import dev.postern.proto.CallbackRule;
 import dev.postern.proto.Header;
 import dev.postern.proto.HeaderRule;
 import dev.postern.proto.ResolveReply;
 import dev.postern.proto.RuleSet;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a rule set and its resolved values into the policy that the proxy enforces. */
@@ -39,10 +46,20 @@ public final class Policies {
   public static Policy<Credential> of(RuleSet rules, ResolveReply values) {
     var policies = new Policies(values);
     return new Policy<>(
-        Access.DEFAULT,
+        access(rules.getAccess()),
         destinations(rules.getNoProxyList()),
         map(rules.getHeaderRulesList(), policies::rule),
-        List.of());
+        map(
+            rules.getCallbacksList(),
+            callback -> policies.callback(callback, rules.getIdentity())));
+  }
+
+  private static Access access(AccessControl access) {
+    return switch (access.getMode()) {
+      case MODE_DENY_LIST -> new Access.DenyList(destinations(access.getEntriesList()));
+      case MODE_ALLOW_LIST -> new Access.AllowList(destinations(access.getEntriesList()));
+      case MODE_UNSPECIFIED, UNRECOGNIZED -> new Access.AllowList(Destinations.NONE);
+    };
   }
 
   private static Destinations destinations(List<String> entries) {
@@ -62,20 +79,41 @@ public final class Policies {
         rule.getMatchPort(),
         filter,
         rule.getAllowCleartext(),
-        credential(rule));
+        orUnavailable("the rule " + quote(rule.getName()), () -> headers(rule.getHeadersList())));
+  }
+
+  private Rule<Credential> callback(CallbackRule rule, CallbackIdentity identity) {
+    Supplier<Credential> callback =
+        () ->
+            new Callback(
+                CallbackUrl.parse(rule.getUrl()),
+                headers(rule.getRequestHeadersList()),
+                rule.getFullRequest(),
+                new CallbackSigner(
+                    identity,
+                    rule.getUrl(),
+                    values.getSigningKeyId(),
+                    new Secret(values.getSigningKey().toByteArray())),
+                new CallbackCache(
+                    Duration.ofSeconds(rule.getTtlSeconds()), InstantSource.system()));
+    return new Rule<>(
+        "callback",
+        map(rule.getMatchHostsList(), HostPattern::parse),
+        0,
+        Rule.Filter.NONE,
+        rule.getAllowCleartext(),
+        orUnavailable("the callback", callback));
   }
 
   /**
    * A secret that was deleted, or overwritten with what no header can hold, fails its rule alone.
    */
-  private Credential credential(HeaderRule rule) {
+  private static Credential orUnavailable(String what, Supplier<Credential> credential) {
     try {
-      return headers(rule.getHeadersList());
+      return credential.get();
     } catch (InvalidInput e) {
       return new Credential.Unavailable(
-          new Refusal(
-              Reason.SECRET_UNAVAILABLE,
-              "the rule " + quote(rule.getName()) + " can't be used: " + e.getMessage()));
+          new Refusal(Reason.SECRET_UNAVAILABLE, what + " can't be used: " + e.getMessage()));
     }
   }
 

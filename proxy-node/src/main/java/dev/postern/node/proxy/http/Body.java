@@ -1,7 +1,9 @@
 package dev.postern.node.proxy.http;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.LastHttpContent;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -39,6 +41,17 @@ final class Body {
     for (HttpContent chunk : List.copyOf(kept)) {
       consumer.accept(chunk.retainedDuplicate());
     }
+  }
+
+  /** A copy of the start of what is held. */
+  byte[] first(int limit) {
+    ByteBuffer start = ByteBuffer.allocate((int) Math.min(limit, size));
+    for (HttpContent chunk : kept) {
+      ByteBuf bytes = chunk.content();
+      start.put(
+          bytes.nioBuffer(bytes.readerIndex(), Math.min(start.remaining(), bytes.readableBytes())));
+    }
+    return start.array();
   }
 
   void forget() {

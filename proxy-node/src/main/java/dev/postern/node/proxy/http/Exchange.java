@@ -1,34 +1,52 @@
 package dev.postern.node.proxy.http;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
+import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.postern.node.proxy.credential.Callback;
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Decision;
+import dev.postern.policy.Policy;
 import dev.postern.policy.Refusal;
+import dev.postern.policy.Rule;
 import dev.postern.policy.Verdict;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.util.function.Consumer;
 
 /**
  * One request and its reply, from the sandbox's leg to the origin's, whatever their versions.
  *
- * <p>It is {@code Waiting} until it has an origin's leg, then {@code Relaying}, then {@code Done}.
+ * <p>It is {@code Waiting} until it has its credential and an origin's leg, then {@code Relaying},
+ * then {@code Done}. Before a callback that is shown the request, it is {@code Gathering} the body.
  * It goes back to waiting if the leg is lost and the request can safely be sent again. Each leg is
  * read only while the other can be written, so a body of any size takes constant memory.
  */
 final class Exchange {
   private static final int MAX_ATTEMPTS = 3;
 
+  /** A two-way stream may send no more until it gets a reply. */
+  private static final int MAX_GATHERING_SECONDS = 5;
+
   private sealed interface State {}
+
+  private record Gathering(Promise<Void> enough) implements State {}
 
   private record Waiting() implements State {}
 
-  private record Relaying(Leg origin, Credential.Headers credential) implements State {}
+  private record Relaying(
+      Leg origin, Decision.Forward<Credential> forward, Credential.Headers credential)
+      implements State {}
 
   private record Done() implements State {}
 
@@ -45,15 +63,21 @@ final class Exchange {
   private final Body body = new Body();
   private State state = new Waiting();
   private Reply reply = Reply.AWAITED;
+  private Policy<Credential> decidedUnder;
+  private boolean http2;
+  private boolean starting = true;
   private int attempts;
 
   private Exchange(Session session, Leg client, Inbound request) {
     this.session = session;
     this.client = client;
     this.request = request;
+    decidedUnder = session.verdict().get().policy();
+    http2 = !request.isWebSocket();
     client.listen(new FromSandbox());
   }
 
+  /** The caller goes on to deliver the body, and the end of the batch. */
   static void start(Session session, Leg client, HttpRequest head) {
     Inbound request;
     try {
@@ -64,68 +88,121 @@ final class Exchange {
       client.release();
       return;
     }
-    new Exchange(session, client, request).route();
+    var exchange = new Exchange(session, client, request);
+    exchange.route();
+    exchange.starting = false;
   }
 
-  /** The request path: decide, find the credential, connect, then {@link #send} and relay. */
+  /** The request path: decide, get the credential, connect, then {@link #send} and relay. */
   private void route() {
     Verdict<Credential> verdict = session.verdict().get();
+    decidedUnder = verdict.policy();
     switch (verdict.onRequest(request)) {
       case Decision.Deny<Credential>(Refusal refusal) -> refuse(refusal);
       case Decision.Forward<Credential> forward -> {
         switch (forward.rule() == null ? Credential.Headers.NONE : forward.rule().credential()) {
           case Credential.Unavailable(Refusal refusal) -> refuse(refusal);
-          case Credential.Headers headers -> connect(verdict, forward, headers);
+          case Credential.Headers headers -> connect(forward, headers);
+          case Callback callback -> ask(callback, forward);
         }
       }
     }
   }
 
-  private void connect(
-      Verdict<Credential> verdict,
-      Decision.Forward<Credential> forward,
-      Credential.Headers credential) {
-    var origin = new Origins.Key(forward.upstream().destination(), forward.tls());
+  private void ask(Callback callback, Decision.Forward<Credential> forward) {
+    Consumer<Credential.Headers> connect = headers -> connect(forward, headers);
+    if (callback.fullRequest()) {
+      after(
+          gather(),
+          _ ->
+              after(
+                  session
+                      .callbacks()
+                      .call(callback, CallbackBody.withRequest(callback, forward, request, body)),
+                  connect));
+    } else {
+      after(session.callbacks().cached(callback, forward.upstream().destination()), connect);
+    }
+  }
+
+  private Future<Void> gather() {
+    Promise<Void> enough = client.channel.eventLoop().newPromise();
+    if (hasEnoughToShow()) {
+      return enough.setSuccess(null);
+    }
+    state = new Gathering(enough);
+    Future<?> deadline =
+        client.channel.eventLoop().schedule(this::stopGathering, MAX_GATHERING_SECONDS, SECONDS);
+    if (HttpUtil.is100ContinueExpected(request.head())) {
+      client.write(new DefaultHttpResponse(HTTP_1_1, HttpResponseStatus.CONTINUE));
+      client.flush();
+    }
+    client.setReading(true);
+    return enough.addListener(_ -> deadline.cancel(false));
+  }
+
+  private boolean hasEnoughToShow() {
+    return body.hasEnded() || body.size() > CallbackBody.MAX_SHOWN_BYTES;
+  }
+
+  private void stopGathering() {
+    if (state instanceof Gathering(Promise<Void> enough)) {
+      state = new Waiting();
+      enough.setSuccess(null);
+    }
+  }
+
+  private void connect(Decision.Forward<Credential> forward, Credential.Headers credential) {
+    // In clear there is no negotiation, so the origin gets the version that the client chose.
+    boolean offerHttp2 = http2 && (forward.tls() || client instanceof Http2Leg);
+    var origin = new Origins.Key(forward.upstream().destination(), forward.tls(), offerHttp2);
     Future<Leg> leg = session.origins().acquire(origin, request.isIdempotent() && attempts == 0);
-    leg.addListener(_ -> {
-      // Nothing goes out under a policy, or with a secret, that was replaced while we waited.
-      if (state instanceof Waiting && isCurrent(verdict)) {
-        if (leg.isSuccess()) {
-          send(leg.getNow(), request.outbound(forward, credential), credential);
-        } else {
-          refuse(Refused.explain(leg.cause(), origin.destination()));
-        }
-        return;
+    after(leg, acquired -> send(new Relaying(acquired, forward, credential)));
+  }
+
+  /**
+   * Takes the next step once this one is done. Nothing goes out under a policy, or with a secret,
+   * that was replaced meanwhile: the request is judged again.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private <T> void after(Future<T> step, Consumer<T> next) {
+    if (!step.isDone()) {
+      step.addListener(_ -> after(step, next));
+    } else if (state instanceof Waiting && decidedUnder == session.verdict().get().policy()) {
+      if (step.isSuccess()) {
+        next.accept(step.getNow());
+      } else {
+        refuse(Refused.explain(step.cause(), session.verdict().get().destination()));
       }
-      if (leg.isSuccess()) {
-        leg.getNow().release();
+    } else {
+      if (step.getNow() instanceof Leg unused) {
+        unused.release();
       }
       if (state instanceof Waiting) {
         route();
       }
-    });
+    }
   }
 
-  @SuppressWarnings("ReferenceEquality") // each change makes a new verdict
-  private boolean isCurrent(Verdict<Credential> verdict) {
-    return verdict == session.verdict().get();
-  }
-
-  private void send(Leg origin, HttpRequest head, Credential.Headers credential) {
+  private void send(Relaying relaying) {
+    Leg origin = relaying.origin();
     attempts++;
-    var relaying = new Relaying(origin, credential);
     state = relaying;
-    origin.listen(new FromOrigin(origin));
-    origin.write(head);
+    origin.listen(new FromOrigin(relaying));
+    origin.write(request.outbound(relaying.forward(), relaying.credential()));
     body.replay(chunk -> forward(relaying, chunk));
-    origin.flush();
+    if (!starting) {
+      origin.flush();
+    }
+    origin.setReading(client.channel.isWritable());
     client.setReading(origin.channel.isWritable());
   }
 
   /** Takes ownership of {@code chunk}. */
   private static void forward(Relaying to, HttpContent chunk) {
     if (chunk instanceof LastHttpContent last && !last.trailingHeaders().isEmpty()) {
-      to.credential().removeFrom(last.trailingHeaders().remove(HOST));
+      Heads.removeHopByHop(last.trailingHeaders().remove(HOST));
+      to.credential().removeFrom(last.trailingHeaders());
     }
     to.origin().write(chunk);
   }
@@ -138,14 +215,18 @@ final class Exchange {
 
   private void finish() {
     State last = state;
+    if (last instanceof Done) {
+      return;
+    }
     state = new Done();
     body.forget();
+    if (reply == Reply.UPGRADED) {
+      client.write(LastHttpContent.EMPTY_LAST_CONTENT); // a WebSocket ends when either side does
+    }
     if (last instanceof Relaying relaying) {
       relaying.origin().release();
     }
-    if (!(last instanceof Done)) {
-      client.release();
-    }
+    client.release();
   }
 
   private final class FromSandbox implements Leg.Listener {
@@ -154,6 +235,12 @@ final class Exchange {
       HttpContent chunk = (HttpContent) part;
       boolean last = chunk instanceof LastHttpContent;
       switch (state) {
+        case Gathering _ -> {
+          body.hold(chunk);
+          if (hasEnoughToShow()) {
+            stopGathering();
+          }
+        }
         case Waiting _ -> {
           body.hold(chunk);
           client.setReading(last); // so that what we hold is one read's worth
@@ -190,10 +277,12 @@ final class Exchange {
   }
 
   private final class FromOrigin implements Leg.Listener {
+    private final Relaying relaying;
     private final Leg origin;
 
-    FromOrigin(Leg origin) {
-      this.origin = origin;
+    FromOrigin(Relaying relaying) {
+      this.relaying = relaying;
+      origin = relaying.origin();
     }
 
     @Override
@@ -218,6 +307,14 @@ final class Exchange {
       if (switches != webSocket || !Heads.isFramedPlainly(head)) {
         onLost(Leg.Loss.BROKEN);
         return;
+      }
+      Rule<Credential> rule = relaying.forward().rule();
+      if (head.status().code() == 401
+          && rule != null
+          && rule.credential() instanceof Callback callback) {
+        callback
+            .cache()
+            .rejected(relaying.forward().upstream().destination(), relaying.credential());
       }
       body.forget();
       Heads.removeHopByHop(head.headers());
@@ -246,13 +343,15 @@ final class Exchange {
     @Override
     public void onLost(Leg.Loss loss) {
       boolean safe =
-          loss == Leg.Loss.UNPROCESSED || (loss == Leg.Loss.STALE && request.isIdempotent());
-      if (reply == Reply.UPGRADED) {
-        client.write(LastHttpContent.EMPTY_LAST_CONTENT);
-        finish();
-      } else if (reply != Reply.AWAITED) {
+          switch (loss) {
+            case UNPROCESSED, WANTS_HTTP_1 -> true;
+            case STALE -> request.isIdempotent();
+            case BROKEN -> false;
+          };
+      if (reply != Reply.AWAITED) {
         finish();
       } else if (safe && body.canReplay() && attempts < MAX_ATTEMPTS) {
+        http2 &= loss != Leg.Loss.WANTS_HTTP_1;
         state = new Waiting();
         origin.release();
         route();

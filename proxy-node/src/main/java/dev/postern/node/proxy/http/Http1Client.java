@@ -19,6 +19,7 @@ import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -127,6 +128,14 @@ final class Http1Client extends Http1Leg {
       } else {
         channel.close();
       }
+    }
+  }
+
+  /** An origin may end a reply by ending its TLS, and wait for us to close. */
+  @Override
+  public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+    if (event instanceof SslCloseCompletionEvent) {
+      channel.eventLoop().execute(channel::close);
     }
   }
 

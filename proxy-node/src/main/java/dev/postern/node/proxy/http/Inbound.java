@@ -88,6 +88,11 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
     return query < 0 ? target : target.substring(0, query);
   }
 
+  String query() {
+    int query = target.indexOf('?');
+    return query < 0 ? "" : target.substring(query + 1);
+  }
+
   @Override
   public List<String> headerValues(String name) {
     return head.headers().getAll(name);

@@ -29,6 +29,8 @@ abstract class Leg extends ChannelInboundHandlerAdapter {
   enum Loss {
     /** The origin says that it did nothing with the request. */
     UNPROCESSED,
+    /** The same, and it asks for it again in HTTP/1.1. */
+    WANTS_HTTP_1,
     /** A connection that we had kept ended, perhaps before the request got there. */
     STALE,
     BROKEN

@@ -1,14 +1,20 @@
 package dev.postern.node.proxy.http;
 
 import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.upstream.Failures;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http2.Http2FrameCodec;
+import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.ApplicationProtocolNegotiationHandler;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * One connection of a sandbox, on which it speaks HTTP.
+ * One connection of a sandbox, on which it speaks HTTP. Each {@code serve} method adds its handlers
+ * to the end of the channel's pipeline.
  *
  * @param verdict what the policy of this moment says of the connection's destination
  * @param onRefusal told of each request that is refused
@@ -17,9 +23,50 @@ public record Session(
     Supplier<Verdict<Credential>> verdict,
     boolean tls,
     Origins origins,
+    Callbacks callbacks,
     Consumer<Refusal> onRefusal) {
-  /** Adds the handlers to the end of the channel's pipeline. */
-  public void serve(Channel channel) {
+
+  public void serveHttp1(Channel channel) {
     Http1Server.serve(channel, this);
+  }
+
+  public void serveHttp2(Channel channel) {
+    Http2Server.serve(channel, this);
+  }
+
+  /** Serves the version that the TLS handshake settles on. */
+  public void serveNegotiated(Channel channel) {
+    channel.pipeline().addLast(new Negotiation(this));
+  }
+
+  /** Lets the requests under way finish, and makes the client reconnect for others. */
+  public static void windDown(Channel channel) {
+    if (channel.pipeline().get(Http2FrameCodec.class) != null) {
+      channel.eventLoop().execute(channel::close);
+    }
+  }
+
+  private static final class Negotiation extends ApplicationProtocolNegotiationHandler {
+    private final Session session;
+
+    Negotiation(Session session) {
+      super(ApplicationProtocolNames.HTTP_1_1);
+      this.session = session;
+    }
+
+    @Override
+    protected void configurePipeline(ChannelHandlerContext ctx, String protocol) {
+      if (protocol.equals(ApplicationProtocolNames.HTTP_2)) {
+        session.serveHttp2(ctx.channel());
+      } else {
+        session.serveHttp1(ctx.channel());
+      }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+      Failures.log(cause);
+      ctx.close();
+    }
   }
 }

@@ -16,6 +16,9 @@ import javax.net.ssl.SSLException;
 final class BoringSsl {
   static final List<String> HTTP_1 = List.of(ApplicationProtocolNames.HTTP_1_1);
 
+  static final List<String> HTTP_2_OR_1 =
+      List.of(ApplicationProtocolNames.HTTP_2, ApplicationProtocolNames.HTTP_1_1);
+
   private BoringSsl() {}
 
   /** The caller releases the context. */

@@ -78,7 +78,7 @@ public final class Leaves implements AutoCloseable {
                   .keyStoreType(
                       "JKS") // never stored; PKCS #12 would spend milliseconds on a password
                   .trustManager(by.root()),
-              BoringSsl.HTTP_1);
+              BoringSsl.HTTP_2_OR_1);
       Duration life = Duration.between(now, leaf.getNotAfter().toInstant());
       return new Leaf(context, by, now, now.plus(life.dividedBy(2)));
     } catch (GeneralSecurityException | IOException e) {

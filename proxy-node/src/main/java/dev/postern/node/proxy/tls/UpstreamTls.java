@@ -1,15 +1,14 @@
 package dev.postern.node.proxy.tls;
 
 import com.google.common.base.Throwables;
-import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.node.proxy.upstream.Quiet;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Destination;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Reason;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -35,6 +34,7 @@ import javax.net.ssl.X509TrustManager;
 public final class UpstreamTls implements AutoCloseable {
   private final List<X509Certificate> extraRoots;
   private final SslContext http1;
+  private final SslContext http2;
 
   /** Trusts the public roots, and those in the operator's file. */
   public UpstreamTls(Optional<Path> caFile) throws GeneralSecurityException, SSLException {
@@ -46,6 +46,7 @@ public final class UpstreamTls implements AutoCloseable {
     var builder =
         SslContextBuilder.forClient().trustManager(roots).endpointIdentificationAlgorithm("HTTPS");
     http1 = BoringSsl.build(builder, BoringSsl.HTTP_1);
+    http2 = BoringSsl.build(builder, BoringSsl.HTTP_2_OR_1);
   }
 
   public List<X509Certificate> extraRoots() {
@@ -53,8 +54,10 @@ public final class UpstreamTls implements AutoCloseable {
   }
 
   /** Fails with {@link Refused}, having closed the channel. */
-  public Future<Channel> handshake(Channel channel, Destination origin) {
-    SslHandler tls = http1.newHandler(channel.alloc(), origin.host().toString(), origin.port());
+  public Future<Channel> handshake(Channel channel, Destination origin, boolean offerHttp2) {
+    SslHandler tls =
+        (offerHttp2 ? http2 : http1)
+            .newHandler(channel.alloc(), origin.host().toString(), origin.port());
     Promise<Channel> done = channel.eventLoop().newPromise();
     ChannelHandler quiet = new Quiet();
     channel.pipeline().addLast(tls, quiet);
@@ -69,6 +72,11 @@ public final class UpstreamTls implements AutoCloseable {
           }
         });
     return done;
+  }
+
+  public static boolean choseHttp2(Channel channel) {
+    return ApplicationProtocolNames.HTTP_2.equals(
+        channel.pipeline().get(SslHandler.class).applicationProtocol());
   }
 
   private static Refused explain(Throwable failure, Destination origin) {
@@ -101,13 +109,6 @@ public final class UpstreamTls implements AutoCloseable {
   @Override
   public void close() {
     ReferenceCountUtil.release(http1);
-  }
-
-  /** A failed handshake is reported through its future. */
-  private static final class Quiet extends ChannelInboundHandlerAdapter {
-    @Override
-    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-      Failures.log(cause);
-    }
+    ReferenceCountUtil.release(http2);
   }
 }

@@ -9,8 +9,6 @@ import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
-import java.net.InetSocketAddress;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,26 +22,29 @@ import java.util.function.Supplier;
  * again.
  */
 public final class Dialer {
-  public static final int MAX_CONNECTIONS = 4_096;
+  private static final int MAX_CONNECTIONS = 4_096;
 
+  /**
+   * How an open connection was reached.
+   *
+   * @param resolved all of the host's addresses; none if the operator's proxy resolved it
+   * @param dialled the one of them that it goes to
+   */
+  private record Route(Destination destination, List<Address> resolved, List<Address> dialled) {}
+
+  private final Uplink uplink;
   private final EventLoop loop;
-  private final Resolver resolver;
   private final Supplier<AddressGuard> guard;
   private final Function<Destination, Verdict<?>> policy;
-  private final Map<Channel, Dialled> open = new HashMap<>();
+  private final Map<Channel, Route> open = new HashMap<>();
   private int dialling;
 
-  private record Dialled(Destination destination, List<Address> resolved) {}
-
   public Dialer(
-      EventLoop loop,
-      Resolver resolver,
-      Supplier<AddressGuard> guard,
-      Function<Destination, Verdict<?>> policy) {
-    this.loop = loop;
-    this.resolver = resolver;
+      Uplink uplink, Supplier<AddressGuard> guard, Function<Destination, Verdict<?>> policy) {
+    this.uplink = uplink;
     this.guard = guard;
     this.policy = policy;
+    loop = uplink.loop();
   }
 
   public EventLoop loop() {
@@ -51,70 +52,66 @@ public final class Dialer {
   }
 
   /** Fails with {@link Refused}. The channel comes not yet reading. */
-  public Future<Channel> dial(Destination destination) {
-    Optional<Refusal> refusal = policy.apply(destination).refusal().or(this::checkLimit);
+  public Future<Channel> dial(Destination to) {
+    Optional<Refusal> refusal = policy.apply(to).refusal().or(this::checkLimit);
     if (refusal.isPresent()) {
       return loop.newFailedFuture(new Refused(refusal.get()));
     }
     dialling++;
     Future<Channel> channel =
-        Futures.then(
-            loop,
-            resolver.resolve(destination.host()),
-            resolved -> connect(new Dialled(destination, resolved)));
+        uplink.delegates(to)
+            ? Futures.then(
+                loop,
+                uplink.connectByName(to),
+                opened -> keep(opened, new Route(to, List.of(), List.of())))
+            : Futures.then(
+                loop, uplink.resolver().resolve(to.host()), resolved -> connect(to, resolved));
     return channel.addListener(_ -> dialling--);
   }
 
   /** Ends each connection that the policy no longer allows. */
   public void enforce() {
-    List.copyOf(open.keySet()).forEach(this::enforce);
+    Map.copyOf(open)
+        .forEach((channel, route) -> check(route).ifPresent(_ -> Sockets.reset(channel)));
   }
 
-  private Future<Channel> connect(Dialled target) {
+  private Future<Channel> connect(Destination to, List<Address> resolved) {
+    Verdict<?> verdict = policy.apply(to);
+    List<Address> permitted =
+        resolved.stream()
+            .filter(address -> guard.get().check(to, address, verdict.named()).isEmpty())
+            .toList();
+    Optional<Refusal> refusal =
+        check(new Route(to, resolved, permitted.isEmpty() ? resolved : permitted));
+    if (refusal.isPresent()) {
+      return loop.newFailedFuture(new Refused(refusal.get()));
+    }
     return Futures.then(
         loop,
-        Race.connect(loop, target.destination(), permitted(target)),
-        channel -> {
-          open.put(channel, target);
-          channel.closeFuture().addListener(_ -> open.remove(channel));
-          enforce(channel); // the policy may have changed while we dialled
-          return loop.newSucceededFuture(channel);
-        });
+        Race.run(loop, permitted, address -> uplink.connect(to, address)),
+        won -> keep(won.channel(), new Route(to, resolved, List.of(won.address()))));
   }
 
-  private void enforce(Channel channel) {
-    Dialled target = open.get(channel);
-    try {
-      if (target != null
-          && !permitted(target)
-              .contains(new Address(((InetSocketAddress) channel.remoteAddress()).getAddress()))) {
-        Sockets.reset(channel);
-      }
-    } catch (Refused e) {
+  private Future<Channel> keep(Channel channel, Route route) {
+    Optional<Refusal> refusal = check(route); // the policy may have changed while we dialled
+    if (refusal.isPresent()) {
       Sockets.reset(channel);
+      return loop.newFailedFuture(new Refused(refusal.get()));
     }
+    open.put(channel, route);
+    channel.closeFuture().addListener(_ -> open.remove(channel));
+    return loop.newSucceededFuture(channel);
   }
 
-  /** Never empty: throws {@link Refused} instead. */
-  private List<Address> permitted(Dialled target) {
-    Verdict<?> verdict = policy.apply(target.destination());
-    Optional<Refusal> refusal = verdict.onAddresses(target.resolved());
-    List<Address> permitted = new ArrayList<>();
-    if (refusal.isEmpty()) {
-      for (Address address : target.resolved()) {
-        Optional<Refusal> guarded =
-            guard.get().check(target.destination(), address, verdict.named());
-        if (guarded.isEmpty()) {
-          permitted.add(address);
-        } else if (refusal.isEmpty()) {
-          refusal = guarded;
-        }
-      }
-    }
-    if (permitted.isEmpty()) {
-      throw new Refused(refusal.orElseThrow());
-    }
-    return permitted;
+  private Optional<Refusal> check(Route route) {
+    Verdict<?> verdict = policy.apply(route.destination());
+    return verdict
+        .onAddresses(route.resolved())
+        .or(() ->
+            route.dialled().stream()
+                .flatMap(address ->
+                    guard.get().check(route.destination(), address, verdict.named()).stream())
+                .findFirst());
   }
 
   private Optional<Refusal> checkLimit() {

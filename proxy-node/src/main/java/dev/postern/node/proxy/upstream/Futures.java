@@ -17,6 +17,7 @@ public final class Futures {
     first.addListener(_ -> {
       try {
         PromiseNotifier.cascade(
+            false,
             first.isSuccess() ? next.apply(first.getNow()) : loop.<B>newFailedFuture(first.cause()),
             result);
       } catch (RuntimeException e) {

@@ -1,9 +1,7 @@
 package dev.postern.node.proxy.upstream;
 
-import com.google.common.base.Splitter;
 import dev.postern.policy.Address;
 import dev.postern.policy.AddressGuard;
-import dev.postern.policy.InvalidInput;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.List;
@@ -18,16 +16,7 @@ public final class NodeGuard implements Supplier<AddressGuard> {
   private volatile AddressGuard guard;
 
   public NodeGuard(String privateCidrs, Set<Integer> ownPorts) throws SocketException {
-    try {
-      openings =
-          Splitter.onPattern("[,\\s]")
-              .omitEmptyStrings()
-              .splitToStream(privateCidrs)
-              .map(AddressGuard.Opening::parse)
-              .toList();
-    } catch (InvalidInput e) {
-      throw new InvalidInput("POSTERN_PRIVATE_CIDRS: " + e.getMessage());
-    }
+    openings = Settings.list("POSTERN_PRIVATE_CIDRS", privateCidrs, AddressGuard.Opening::parse);
     this.ownPorts = ownPorts;
     guard = new AddressGuard(openings, interfaceAddresses(), ownPorts);
   }

@@ -3,26 +3,15 @@ package dev.postern.node.proxy.upstream;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.postern.policy.Address;
-import dev.postern.policy.Destination;
-import dev.postern.policy.Reason;
-import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
-import io.netty.channel.epoll.EpollChannelOption;
-import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.net.Inet6Address;
-import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -31,18 +20,20 @@ import java.util.stream.Collectors;
  */
 final class Race {
   private static final int HEAD_START_MILLIS = 250;
-  private static final int TIMEOUT_SECONDS = 10;
   private static final int MAX_PER_FAMILY = 4;
 
-  private final EventLoop loop;
-  private final Destination destination;
-  private final Queue<Address> waiting = new ArrayDeque<>();
-  private final List<Channel> running = new ArrayList<>();
-  private final Promise<Channel> winner;
+  record Winner(Address address, Channel channel) {}
 
-  private Race(EventLoop loop, Destination destination, List<Address> addresses) {
+  private final EventLoop loop;
+  private final Function<Address, Future<Channel>> connect;
+  private final Queue<Address> waiting = new ArrayDeque<>();
+  private final Promise<Winner> winner;
+  private int running;
+
+  private Race(
+      EventLoop loop, List<Address> addresses, Function<Address, Future<Channel>> connect) {
     this.loop = loop;
-    this.destination = destination;
+    this.connect = connect;
     winner = loop.newPromise();
     var families =
         addresses.stream()
@@ -55,9 +46,10 @@ final class Race {
     }
   }
 
-  /** The channel comes with no handler, and not yet reading. */
-  static Future<Channel> connect(EventLoop loop, Destination destination, List<Address> addresses) {
-    Race race = new Race(loop, destination, addresses);
+  /** The attempts that lose are cancelled. If all fail, so does this, as the last one did. */
+  static Future<Winner> run(
+      EventLoop loop, List<Address> addresses, Function<Address, Future<Channel>> connect) {
+    Race race = new Race(loop, addresses, connect);
     race.startNext();
     return race.winner;
   }
@@ -67,39 +59,25 @@ final class Race {
     if (address == null || winner.isDone()) {
       return;
     }
-    ChannelFuture attempt =
-        new Bootstrap()
-            .group(loop)
-            .channelFactory((ChannelFactory<Channel>) EpollSocketChannel::new)
-            .disableResolver()
-            .option(ChannelOption.AUTO_READ, false)
-            .option(ChannelOption.SO_KEEPALIVE, true)
-            .option(EpollChannelOption.TCP_KEEPIDLE, 60)
-            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, TIMEOUT_SECONDS * 1_000)
-            .handler(new ChannelInboundHandlerAdapter())
-            .connect(new InetSocketAddress(address.ip(), destination.port()));
-    running.add(attempt.channel());
+    running++;
     if (!waiting.isEmpty()) {
       loop.schedule(this::startNext, HEAD_START_MILLIS, MILLISECONDS);
     }
-    attempt.addListener(_ -> onResult(attempt));
+    Future<Channel> attempt = connect.apply(address);
+    attempt.addListener(_ -> onResult(address, attempt));
+    winner.addListener(_ -> attempt.cancel(false));
   }
 
-  private void onResult(ChannelFuture attempt) {
-    running.remove(attempt.channel());
+  private void onResult(Address address, Future<Channel> attempt) {
+    running--;
     if (attempt.isSuccess()) {
-      if (!winner.trySuccess(attempt.channel())) {
-        attempt.channel().close();
+      if (!winner.trySuccess(new Winner(address, attempt.getNow()))) {
+        attempt.getNow().close();
       }
-      List.copyOf(running).forEach(Channel::close);
     } else if (!waiting.isEmpty()) {
       startNext();
-    } else if (running.isEmpty()) {
-      winner.tryFailure(
-          attempt.cause() instanceof ConnectTimeoutException
-              ? new Refused(
-                  Reason.TIMED_OUT, destination + " did not answer in " + TIMEOUT_SECONDS + " s")
-              : new Refused(Reason.CONNECT_FAILED, "could not connect to " + destination));
+    } else if (running == 0) {
+      winner.tryFailure(attempt.cause());
     }
   }
 }

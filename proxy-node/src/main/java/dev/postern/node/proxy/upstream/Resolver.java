@@ -19,7 +19,7 @@ import java.util.Optional;
 
 /** Finds a host's real addresses, on one event loop. */
 public final class Resolver {
-  private static final HostName NODE = new HostName("host.postern.internal");
+  static final HostName NODE = new HostName("host.postern.internal");
   private static final List<Address> LOOPBACK =
       List.of(Address.parse("127.0.0.1"), Address.parse("::1"));
 

@@ -1,0 +1,80 @@
+package dev.postern.node.proxy.http;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.postern.node.proxy.upstream.Sockets;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.Http2StreamChannelBootstrap;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.nio.channels.ClosedChannelException;
+
+/** An HTTP/2 connection to an origin, which many exchanges use at once. */
+final class Http2Origin {
+  private static final int SETTINGS_SECONDS = 10;
+
+  private final Channel channel;
+  private final boolean tls;
+  private final Http2Connection connection;
+  private final Promise<Http2Origin> ready;
+  private int streams;
+  private boolean used;
+  private long idleSince = System.nanoTime();
+
+  private Http2Origin(Channel channel, boolean tls) {
+    this.channel = channel;
+    this.tls = tls;
+    ready = channel.eventLoop().newPromise();
+    connection = Http2.connect(channel, _ -> ready.trySuccess(this));
+  }
+
+  /** Ready once the origin has said how many streams it takes. */
+  static Future<Http2Origin> on(Channel channel, boolean tls) {
+    Promise<Http2Origin> ready = new Http2Origin(channel, tls).ready;
+    Future<?> deadline =
+        channel.eventLoop().schedule(() -> Sockets.reset(channel), SETTINGS_SECONDS, SECONDS);
+    channel.closeFuture().addListener(_ -> ready.tryFailure(new ClosedChannelException()));
+    channel.config().setAutoRead(true);
+    return ready.addListener(_ -> deadline.cancel(false));
+  }
+
+  boolean hasRoom() {
+    return isUsable()
+        && streams < Math.min(Http2.MAX_STREAMS, connection.local().maxActiveStreams());
+  }
+
+  /** Whether it may ever take another stream. */
+  boolean isUsable() {
+    return channel.isActive()
+        && !connection.goAwayReceived()
+        && connection.local().lastStreamCreated() < Integer.MAX_VALUE / 2;
+  }
+
+  long idleNanos() {
+    return streams > 0 ? 0 : System.nanoTime() - idleSince;
+  }
+
+  void close() {
+    channel.close();
+  }
+
+  Leg openStream() {
+    Channel stream =
+        new Http2StreamChannelBootstrap(channel).open().getNow(); // at once, on its loop
+    var leg = new Http2Client(stream, tls, used);
+    stream.pipeline().addLast(leg);
+    used = true;
+    streams++;
+    stream.closeFuture().addListener(_ -> onStreamClosed());
+    return leg;
+  }
+
+  private void onStreamClosed() {
+    streams--;
+    idleSince = System.nanoTime();
+    if (streams == 0 && !isUsable()) {
+      channel.eventLoop().execute(this::close);
+    }
+  }
+}
