@@ -1,7 +1,6 @@
 package dev.postern.api.proxyconfig;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.postern.policy.HostPattern;
 import dev.postern.proto.HeaderRule;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
@@ -28,7 +27,7 @@ public record Rule(
   HeaderRule compile() {
     return HeaderRule.newBuilder()
         .setName(name)
-        .addAllMatchHosts(matchHosts.stream().map(this::coveringMatchPort).toList())
+        .addAllMatchHosts(matchHosts)
         .addAllMatchPaths(matchPaths)
         .addAllMatchMethods(matchMethods)
         .addAllMatchHeaders(matchHeaders)
@@ -37,12 +36,5 @@ public record Rule(
         .setAllowCleartext(allowCleartext)
         .addAllHeaders(headers.stream().map(header -> header.compile(name)).toList())
         .build();
-  }
-
-  /** A pattern covers ports 80 and 443 and its own, so any other must be written into it. */
-  private String coveringMatchPort(String pattern) {
-    return matchPort == null || matchPort == 80 || matchPort == 443
-        ? pattern
-        : new HostPattern(HostPattern.parse(pattern).hosts(), matchPort).toString();
   }
 }

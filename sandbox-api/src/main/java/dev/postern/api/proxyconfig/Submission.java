@@ -1,8 +1,6 @@
 package dev.postern.api.proxyconfig;
 
 import dev.postern.api.http.Field;
-import dev.postern.policy.Destinations;
-import dev.postern.policy.InvalidInput;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +18,13 @@ public record Submission(ProxyConfig config, Credentials credentials) {
     Field field = body.get("proxy_config");
     field.allowOnly(FIELDS);
     field.get("callbacks").refuseUnbuilt();
-    refuseAccessControl(field.get("access_control"));
     var credentials = new Credentials();
     return new Submission(
         new ProxyConfig(
             description(field),
             field.get("rules").list(MAX_RULES, new RuleReader(credentials)::read),
-            destinations(field.get("no_proxy"))),
+            Entries.destinations(field.get("no_proxy")),
+            AccessLists.read(field.get("access_control"))),
         credentials);
   }
 
@@ -37,24 +35,5 @@ public record Submission(ProxyConfig config, Credentials credentials) {
       throw field.invalid("must be at most " + MAX_DESCRIPTION + " characters long");
     }
     return text;
-  }
-
-  private static void refuseAccessControl(Field field) {
-    field.allowOnly(List.of("allow_list", "deny_list", "description"));
-    field.get("deny_list").refuseUnbuilt();
-    // An empty allow list is not blank: it asks for everything to be closed.
-    if (field.get("allow_list").isPresent()) {
-      throw field.get("allow_list").invalid("is not supported yet");
-    }
-  }
-
-  private static List<String> destinations(Field field) {
-    var entries = field.list(Destinations.MAX_ENTRIES, e -> e.parse(Destinations.Entry::parse));
-    try {
-      var _ = new Destinations(entries); // It has limits on the list as a whole.
-    } catch (InvalidInput e) {
-      throw field.invalid(String.valueOf(e.getMessage()));
-    }
-    return entries.stream().map(Object::toString).toList();
   }
 }
