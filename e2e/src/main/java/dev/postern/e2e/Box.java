@@ -35,6 +35,10 @@ public record Box(Api api, String id, String name, String dataplaneUrl) {
     return api.get(path()).ok().json().getString("status");
   }
 
+  public Api.Reply patch(String proxyConfig) {
+    return api.send("PATCH", path(), "{\"proxy_config\": " + proxyConfig + "}");
+  }
+
   public void delete() {
     api.send("DELETE", path(), "").ok();
   }

@@ -45,6 +45,14 @@ public final class Stack {
     command("down").output();
   }
 
+  /** Replaces the node's process with one that has these settings too. */
+  public void restartNode(Map<String, String> more) {
+    var all = new HashMap<>(settings);
+    all.putAll(more);
+    kill("proxy-node");
+    new Stack(home, all).up();
+  }
+
   public long pid(String service) {
     return Long.parseLong(Host.read(home.resolve("run/" + service + ".pid")).strip());
   }
