@@ -11,6 +11,13 @@ readonly DEBIAN_PROGRAMS=(
   ps=procps setpriv=util-linux newuidmap=uidmap
 )
 
+# Clients and servers that only the end-to-end tests run.
+readonly TEST_CONDA_PACKAGES=(
+  gh=2.102.0 go-nocgo=1.26.3 grpcurl=1.9.3 httpx=0.28.1 nodejs=24.16.0 openssh=10.5p1
+  python=3.13.16 redis-server=8.8.0 requests=2.34.2 rust=1.96.0 uv=0.12.21
+)
+readonly TEST_DEBIAN_PROGRAMS=(git=git h2load=nghttp2-client)
+
 # install_debian PROGRAM=PACKAGE...
 install_debian() {
   local pair missing=()
@@ -26,24 +33,52 @@ install_debian() {
     </dev/null >/dev/null
 }
 
+# install_conda PREFIX PACKAGE...
 install_conda() {
-  local tools=$POSTERN_CACHE/tools conda verb=create
-  [[ -f $tools/pinned && $(<"$tools/pinned") == "${CONDA_PACKAGES[*]}" ]] && return
+  local prefix=$1 conda verb=create
+  shift
+  [[ -f $prefix/pinned && $(<"$prefix/pinned") == "$*" ]] && return
   conda=$(command -v micromamba || command -v mamba || command -v conda) ||
     die "the tools come from conda-forge: put micromamba, mamba or conda on PATH"
-  if [[ -d $tools/conda-meta ]]; then verb=install; fi
-  say "Installing ${CONDA_PACKAGES[*]} in $tools"
-  "$conda" "$verb" --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
-    "${CONDA_PACKAGES[@]}" </dev/null >/dev/null
-  echo "${CONDA_PACKAGES[*]}" >"$tools/pinned"
+  if [[ -d $prefix/conda-meta ]]; then verb=install; fi
+  say "Installing $* in $prefix"
+  "$conda" "$verb" --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "$@" </dev/null >/dev/null
+  echo "$*" >"$prefix/pinned"
 }
 
-install_tools() (
+# install_npm PREFIX PROJECT: what the project's lock file names, with the prefix's own npm.
+install_npm() {
+  local dir=$1/npm
+  cmp --silent "$2/package-lock.json" "$dir/pinned" && return
+  say "Installing the packages of $2 in $dir"
+  mkdir -p "$dir"
+  cp "$2"/package{,-lock}.json "$dir"
+  PATH=$1/bin:$PATH npm ci --prefix "$dir" --ignore-scripts --no-audit --no-fund \
+    --no-update-notifier </dev/null >/dev/null
+  cp "$2/package-lock.json" "$dir/pinned"
+}
+
+# Call it in a subshell, which then has the cache to itself.
+lock_cache() {
   umask 022 # PostgreSQL's user and sandboxes read the cache.
   mkdir -p "$POSTERN_CACHE"
   exec 7>"$POSTERN_CACHE/lock"
   flock 7
+}
+
+install_tools() (
+  lock_cache
   install_debian "${DEBIAN_PROGRAMS[@]}"
-  install_conda
+  install_conda "$POSTERN_CACHE/tools" "${CONDA_PACKAGES[@]}"
   "$root/deploy/bin/build-snapshot" "$POSTERN_CACHE/snapshot"
+)
+
+# After install_tools: this prefix lies inside that one, which the tests share with sandboxes.
+install_test_tools() (
+  prefix=$POSTERN_CACHE/tools/envs/test
+  lock_cache
+  install_debian "${TEST_DEBIAN_PROGRAMS[@]}"
+  install_conda "$prefix" "${TEST_CONDA_PACKAGES[@]}"
+  install_npm "$prefix" "$root/e2e/src/test/servers"
 )

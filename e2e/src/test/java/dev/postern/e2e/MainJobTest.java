@@ -3,7 +3,6 @@ package dev.postern.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.HexFormat;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,7 +19,7 @@ class MainJobTest extends EndToEnd {
   @Test
   void curlWithNoFlagReachesTheOriginWithTheRealKey() {
     Origin openai = internet.https("api.openai.com");
-    Box box = api.create(request("single-api"));
+    Box box = api.create(Examples.request("single-api"));
 
     assertThat(box.run("curl https://api.openai.com/v1/models").output()).isEqualTo("ok");
 
@@ -40,7 +39,7 @@ class MainJobTest extends EndToEnd {
     Origin github = internet.https("api.github.com");
     Origin unrelated = internet.https("example.com");
 
-    api.create(request("multiple-apis"))
+    api.create(Examples.request("multiple-apis"))
         .run(
             """
             curl --fail-early https://api.openai.com/v1/models https://example.com/ \
@@ -91,7 +90,7 @@ class MainJobTest extends EndToEnd {
 
   private Box boxThatUsedTheKey() {
     Origin openai = internet.https("api.openai.com");
-    Box box = api.create(request("single-api"));
+    Box box = api.create(Examples.request("single-api"));
     box.run("curl --verbose https://api.openai.com/v1/models &> /root/transcript").output();
     assertThat(openai.onlyRequest().header("Authorization")).contains(key);
     return box;
@@ -100,9 +99,5 @@ class MainJobTest extends EndToEnd {
   /** Searches the logs, the node's disk, and PostgreSQL's and Vault's files. */
   private static String filesOfTheStackWith(String text) {
     return Host.run("grep", "-rlaF", "-D", "skip", text, stack.home().toString()).stdout();
-  }
-
-  private static String request(String name) {
-    return Host.read(Path.of("src/test/resources/requests", name + ".json"));
   }
 }
