@@ -16,5 +16,10 @@
       <artifactId>e2e</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.postern</groupId>
+      <artifactId>policy</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

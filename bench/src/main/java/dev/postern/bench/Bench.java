@@ -12,11 +12,16 @@ public final class Bench {
   private static final Map<String, Function<Lab, Proxy>> PROXIES = new LinkedHashMap<>();
 
   static {
+    WORKLOADS.put("bulk", new Bulk()); // First, while the node's memory has yet to grow.
     WORKLOADS.put("create", new CreateLatency());
+    WORKLOADS.put("patch", new PatchLatency());
+    WORKLOADS.put("lists", new Lists());
     WORKLOADS.put("http1", new Throughput("Kept-alive HTTP/1.1", "--h1 --clients=32"));
+    WORKLOADS.put("http2", new Throughput("HTTP/2", "--clients=4 --max-concurrent-streams=8"));
 
     PROXIES.put("postern", PosternProxy::new);
     PROXIES.put("nginx", NginxProxy::new);
+    PROXIES.put("go", GoProxy::new);
   }
 
   private Bench() {}

@@ -2,6 +2,7 @@ package dev.postern.bench;
 
 import dev.postern.e2e.Box;
 import dev.postern.e2e.Host;
+import dev.postern.e2e.Result;
 import dev.postern.e2e.World;
 import java.util.Map;
 
@@ -33,6 +34,11 @@ final class Lab {
   /** A ready box whose requests to the origin get the credential. */
   Box newBox() {
     return world.stack().api().boxAuthorizedFor(ORIGIN, AUTHORIZATION);
+  }
+
+  /** Runs the client outside any sandbox, against a proxy at this address. */
+  Result loadAt(String address, String arguments) {
+    return Host.run("sh", "-c", h2load() + " --connect-to=" + address + " " + arguments);
   }
 
   /** The client, as the start of a shell command. */

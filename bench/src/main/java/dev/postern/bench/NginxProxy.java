@@ -1,6 +1,5 @@
 package dev.postern.bench;
 
-import dev.postern.e2e.Host;
 import dev.postern.e2e.Result;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -8,7 +7,7 @@ import java.util.stream.Stream;
 /** nginx, loaded from beside it, since a sandbox can reach nothing but through Postern. */
 final class NginxProxy implements Proxy {
   private final Lab lab;
-  private final Nginx nginx;
+  private final Server nginx;
 
   NginxProxy(Lab lab) {
     this.lab = lab;
@@ -19,8 +18,7 @@ final class NginxProxy implements Proxy {
 
   @Override
   public Result load(String arguments) {
-    return Host.run(
-        "sh", "-c", lab.h2load() + " --connect-to=" + nginx.address() + " " + arguments);
+    return lab.loadAt(nginx.address(), arguments);
   }
 
   @Override

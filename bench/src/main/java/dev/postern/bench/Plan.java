@@ -6,9 +6,9 @@ import java.util.Set;
 /** What to measure, and for how long. */
 record Plan(Set<String> workloads, Set<String> proxies, Effort effort) {
   /** A JVM on two cores needs about 90 s of load to reach its full speed. */
-  record Effort(int warmUpSeconds, int rounds, int roundSeconds, int calls) {
-    static final Effort FULL = new Effort(90, 5, 10, 300);
-    static final Effort QUICK = new Effort(2, 3, 2, 10);
+  record Effort(int warmUpSeconds, int rounds, int roundSeconds, int calls, int bulkMebibytes) {
+    static final Effort FULL = new Effort(90, 5, 8, 300, 1024);
+    static final Effort QUICK = new Effort(2, 3, 1, 10, 64);
   }
 
   /** Naming no workload selects them all, and likewise for proxies. */

@@ -21,6 +21,11 @@ final class PosternProxy implements Proxy {
   }
 
   @Override
+  public boolean warmsUp() {
+    return true;
+  }
+
+  @Override
   public Stream<ProcessHandle> processes() {
     return Stream.of(ProcessHandle.of(lab.world().stack().pid("proxy-node")).orElseThrow());
   }

@@ -12,6 +12,11 @@ interface Proxy {
   /** The processes that do the job. */
   Stream<ProcessHandle> processes();
 
+  /** Whether it is compiled as it runs, and so needs a long warm-up. */
+  default boolean warmsUp() {
+    return false;
+  }
+
   /** User and system time so far, of all threads. */
   default Duration cpuTime() {
     return processes()

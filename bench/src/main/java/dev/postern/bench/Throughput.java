@@ -11,7 +11,7 @@ record Throughput(String title, String h2loadOptions) implements Workload {
     System.out.printf(
         "%n%s, requests per CPU-second: median (range) of %d rounds of %d s%n",
         title, effort.rounds(), effort.roundSeconds());
-    proxies.values().forEach(proxy -> rate(proxy, effort.warmUpSeconds()));
+    proxies.values().forEach(proxy -> rate(proxy, proxy.warmsUp() ? effort.warmUpSeconds() : 1));
 
     var rates = new LinkedHashMap<String, Samples>();
     for (int round = 0; round < effort.rounds(); round++) {
