@@ -3,6 +3,7 @@ package dev.postern.api;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithName;
 import java.net.URI;
+import java.util.Locale;
 import java.util.Optional;
 
 /** The operator's settings. */
@@ -10,6 +11,13 @@ import java.util.Optional;
 public interface ApiConfig {
   /** Where clients reach this API. Each {@code dataplane_url} starts with it. */
   URI publicUrl();
+
+  /** The origin of that URL, as a browser writes it. It issues the signatures of callbacks. */
+  static String originOf(URI url) {
+    return (url.getScheme() + "://" + url.getRawAuthority())
+        .toLowerCase(Locale.ROOT)
+        .replaceFirst("^(http:.*):80$|^(https:.*):443$", "$1$2");
+  }
 
   /** The secrets service's {@code host:port}. */
   @WithName("secrets.address")

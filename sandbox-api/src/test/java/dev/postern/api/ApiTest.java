@@ -55,7 +55,7 @@ public abstract class ApiTest {
   @AfterEach
   void leave() {
     node.close();
-    sql("truncate sandbox, node, secret_change");
+    sql("truncate sandbox, stored_config, spare_binding, node, secret_change");
   }
 
   /** Returns its key. */
@@ -77,6 +77,11 @@ public abstract class ApiTest {
   /** Sends an object with these fields. */
   protected ValidatableResponse create(String fields) {
     return api().body("{" + fields + "}").post(BOXES).then();
+  }
+
+  /** Sends this {@code proxy_config}. */
+  protected ValidatableResponse patch(String sandbox, String config) {
+    return api().body("{\"proxy_config\": " + config + "}").patch(BOXES + "/" + sandbox).then();
   }
 
   /** Returns the id. */
@@ -121,6 +126,7 @@ public abstract class ApiTest {
   protected void sweep() {
     sql("update sandbox set due_at = due_at - interval '1 day'");
     sql("update secret_change set due_at = due_at - interval '1 day'");
+    sql("update spare_binding set due_at = due_at - interval '1 day'");
     sweeper.sweep();
     secretChanges.finishAbandoned();
   }

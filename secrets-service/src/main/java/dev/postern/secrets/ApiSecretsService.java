@@ -13,6 +13,8 @@ import dev.postern.proto.BindReply;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.ListSecretsReply;
 import dev.postern.proto.ListSecretsRequest;
+import dev.postern.proto.PublicKeyReply;
+import dev.postern.proto.PublicKeyRequest;
 import dev.postern.proto.ReleaseReply;
 import dev.postern.proto.ReleaseRequest;
 import dev.postern.proto.WriteSecretsReply;
@@ -20,11 +22,14 @@ import dev.postern.proto.WriteSecretsRequest;
 import dev.postern.secrets.binding.Binding;
 import dev.postern.secrets.binding.BindingId;
 import dev.postern.secrets.binding.Bindings;
+import dev.postern.secrets.signing.SigningKey;
+import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -33,10 +38,12 @@ import java.util.function.Function;
 public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
   private final WorkspaceSecrets secrets;
   private final Bindings bindings;
+  private final SigningKeys signingKeys;
 
-  ApiSecretsService(WorkspaceSecrets secrets, Bindings bindings) {
+  ApiSecretsService(WorkspaceSecrets secrets, Bindings bindings, SigningKeys signingKeys) {
     this.secrets = secrets;
     this.bindings = bindings;
+    this.signingKeys = signingKeys;
   }
 
   @Override
@@ -65,28 +72,62 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
   @Override
   public void bind(BindRequest request, StreamObserver<BindReply> caller) {
     Callers.require(Peer.Api.class);
-    BindingId id = Arguments.parse("binding_id", request.getBindingId(), BindingId::parse);
+    BindingId id = bindingId(request.getBindingId());
     var binding =
         new Binding(
             new Peer.Node(request.getNodeId()),
             workspace(request.getWorkspaceId()),
             request.getReferencesList().stream()
                 .collect(toMap(use -> key(use.getKey()), use -> List.copyOf(use.getHostsList()))),
-            wrap(request.getOpaqueValuesMap(), Function.identity()));
+            wrap(request.getOpaqueValuesMap(), Function.identity()),
+            request.getSignsCallbacks());
     Unary.reply(
-        caller, () -> BindReply.newBuilder().putAllRefusals(bindings.bind(id, binding)).build());
+        caller,
+        () ->
+            withKeptValues(id, binding, request)
+                .map(whole -> BindReply.newBuilder().putAllRefusals(bindings.bind(id, whole)))
+                .orElse(BindReply.newBuilder().setKeptValuesMissing(true))
+                .build());
+  }
+
+  private Optional<Binding> withKeptValues(BindingId id, Binding binding, BindRequest request) {
+    if (request.getKeptHandlesCount() == 0) {
+      return Optional.of(binding);
+    }
+    return Optional.of(bindingId(request.getKeptFrom()))
+        .filter(from -> from.sandbox().equals(id.sandbox()))
+        .flatMap(from -> bindings.keep(binding, request.getKeptHandlesList(), from));
   }
 
   @Override
   public void release(ReleaseRequest request, StreamObserver<ReleaseReply> caller) {
     Callers.require(Peer.Api.class);
-    UUID sandbox = Arguments.parse("sandbox_id", request.getSandboxId(), UUID::fromString);
     Unary.reply(
         caller,
         () -> {
-          bindings.release(sandbox);
+          if (request.hasBindingId()) {
+            bindings.release(bindingId(request.getBindingId()));
+          } else {
+            bindings.release(
+                Arguments.parse("sandbox_id", request.getSandboxId(), UUID::fromString));
+          }
           return ReleaseReply.getDefaultInstance();
         });
+  }
+
+  @Override
+  public void publicKey(PublicKeyRequest request, StreamObserver<PublicKeyReply> caller) {
+    Callers.require(Peer.Api.class);
+    Unary.reply(
+        caller,
+        () -> {
+          SigningKey key = signingKeys.current();
+          return PublicKeyReply.newBuilder().setId(key.id()).setX(key.publicKey()).build();
+        });
+  }
+
+  private static BindingId bindingId(String id) {
+    return Arguments.parse("binding_id", id, BindingId::parse);
   }
 
   private static UUID workspace(String id) {

@@ -50,6 +50,12 @@ public class NodeSecretsService extends NodeSecretsGrpc.NodeSecretsImplBase {
         .opaqueValues()
         .forEach(
             (handle, value) -> reply.putOpaqueValues(handle, ByteString.copyFrom(value.reveal())));
+    values
+        .signingKey()
+        .ifPresent(key ->
+            reply
+                .setSigningKeyId(key.id())
+                .setSigningKey(ByteString.copyFrom(key.privateKey().reveal())));
     return reply.build();
   }
 }

@@ -15,6 +15,8 @@ import java.util.List;
 /** Reads a request's body as JSON, whatever its {@code Content-Type} says. */
 public final class JsonBody {
   private static final int MAX_MEBIBYTES = 2;
+  private static final int MAX_CONFIG_MEBIBYTES = 16;
+  private static final int MAX_TOKENS = 1_000_000;
   private static final int MAX_DEPTH = 32;
   private static final int MAX_KEY_LENGTH = 1_000;
   private static final List<Object> BODY = List.of("body");
@@ -24,6 +26,7 @@ public final class JsonBody {
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
                           .maxNestingDepth(MAX_DEPTH)
+                          .maxTokenCount(MAX_TOKENS)
                           .maxNameLength(MAX_KEY_LENGTH)
                           .build())
                   .build())
@@ -34,10 +37,19 @@ public final class JsonBody {
 
   /** An empty body is an absent field. */
   public static Field read(InputStream body) {
+    return read(body, MAX_MEBIBYTES);
+  }
+
+  /** For a body that may hold a {@code proxy_config}, whose lists can be long. */
+  public static Field readLarge(InputStream body) {
+    return read(body, MAX_CONFIG_MEBIBYTES);
+  }
+
+  private static Field read(InputStream body, int mebibytes) {
     try {
-      byte[] bytes = body.readNBytes((MAX_MEBIBYTES << 20) + 1);
-      if (bytes.length > MAX_MEBIBYTES << 20) {
-        throw ApiError.of(413, "PayloadTooLarge", "a body holds at most " + MAX_MEBIBYTES + " MiB");
+      byte[] bytes = body.readNBytes((mebibytes << 20) + 1);
+      if (bytes.length > mebibytes << 20) {
+        throw ApiError.of(413, "PayloadTooLarge", "a body holds at most " + mebibytes + " MiB");
       }
       return new Field(BODY, JSON.readTree(bytes));
     } catch (JsonProcessingException e) {
@@ -54,8 +66,8 @@ public final class JsonBody {
         at == null ? "" : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
     return switch (e) {
       case StreamConstraintsException _ ->
-          "nests over %d deep, or has a key or number of over %d characters"
-              .formatted(MAX_DEPTH, MAX_KEY_LENGTH);
+          "nests over %d deep, has over %d tokens, or has a key or number of over %d characters"
+              .formatted(MAX_DEPTH, MAX_TOKENS, MAX_KEY_LENGTH);
       case MismatchedInputException _ -> "repeats a key, or goes on past its end," + where;
       default -> "is not valid JSON" + where;
     };

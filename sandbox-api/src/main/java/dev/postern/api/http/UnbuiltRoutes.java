@@ -10,7 +10,6 @@ class UnbuiltRoutes {
       Pattern.compile(
           String.join(
                   "|",
-                  "PATCH BASE/boxes/[^/]+",
                   "POST BASE/boxes/batch-delete",
                   "\\w+ BASE/boxes/[^/]+/(start|stop|snapshot|download-url|service-urls?)",
                   "\\w+ BASE/boxes/[^/]+/(egress|egress/suggestion|explain)",

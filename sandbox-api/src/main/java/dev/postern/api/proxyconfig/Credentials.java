@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Field;
+import dev.postern.policy.HeaderValue;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.SecretReference;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +28,8 @@ public final class Credentials {
 
   private final Map<String, Use> references = new LinkedHashMap<>();
   private final Map<String, Secret> opaqueValues = new LinkedHashMap<>();
+  private final KeptValues kept = new KeptValues();
+  private boolean signsCallbacks;
   private int bytes;
 
   void refer(Field at, SecretKey key, List<String> hosts) {
@@ -38,15 +42,35 @@ public final class Credentials {
     }
   }
 
-  void keepOpaque(Field at, String handle, Secret value) {
-    if (opaqueValues.put(handle, value) != null) {
+  /** An empty value keeps the stored one. Callbacks with one URL may share a value. */
+  void addOpaque(Field at, HeaderOwner owner, String header) {
+    String handle = owner.handle(header);
+    Secret value =
+        Secret.of(at.optional(given -> given.parse(HeaderValue::parse).text()).orElse(""));
+    Secret earlier = opaqueValues.put(handle, value);
+    if (earlier == null) {
+      count(at, handle.length() + value.reveal().length);
+    } else if (owner instanceof HeaderOwner.OfRule) {
       throw at.invalid("another rule of this name has this opaque header too: rename one");
+    } else if (!Arrays.equals(earlier.reveal(), value.reveal())) {
+      throw at.invalid("another callback with this URL gives this opaque header another value");
     }
-    count(at, handle.length() + value.reveal().length);
+    if (value.reveal().length == 0) {
+      kept.add(handle, at);
+    }
   }
 
+  void needSigningKey() {
+    signsCallbacks = true;
+  }
+
+  public KeptValues kept() {
+    return kept;
+  }
+
+  /** Whether the config needs no binding. */
   public boolean isEmpty() {
-    return references.isEmpty() && opaqueValues.isEmpty();
+    return references.isEmpty() && opaqueValues.isEmpty() && !signsCallbacks;
   }
 
   /** The keys of the workspace secrets in use. */
@@ -61,7 +85,8 @@ public final class Credentials {
         request.addReferences(SecretReference.newBuilder().setKey(key).addAllHosts(use.hosts())));
     opaqueValues.forEach(
         (handle, value) -> request.putOpaqueValues(handle, ByteString.copyFrom(value.reveal())));
-    return request;
+    kept.handles().forEach(request::removeOpaqueValues);
+    return request.addAllKeptHandles(kept.handles()).setSignsCallbacks(signsCallbacks);
   }
 
   /** Names every refused secret, at the header that uses the first. */

@@ -4,8 +4,11 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.postern.api.http.EnvVars;
 import dev.postern.proto.RuleSet;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A valid {@code proxy_config}, as it is stored and returned: canonical, and with no secret. */
@@ -14,8 +17,12 @@ import org.jspecify.annotations.Nullable;
 public record ProxyConfig(
     @Nullable String description,
     List<Rule> rules,
+    List<Callback> callbacks,
     List<String> noProxy,
     AccessLists accessControl) {
+  static final ProxyConfig EMPTY =
+      new ProxyConfig(null, List.of(), List.of(), List.of(), new AccessLists(null, null));
+
   /** The placeholders of the enabled rules. As with headers, the first rule wins. */
   public Map<String, String> envVars() {
     return EnvVars.layer(enabledRules().reversed().stream().map(Rule::envVars).toList());
@@ -28,7 +35,27 @@ public record ProxyConfig(
         .setAccess(accessControl.compile())
         .addAllNoProxy(noProxy)
         .addAllHeaderRules(enabledRules().stream().map(Rule::compile).toList())
+        .addAllCallbacks(callbacks.stream().map(Callback::compile).toList())
         .build();
+  }
+
+  ProxyConfig with(AccessLists access) {
+    return new ProxyConfig(description, rules, callbacks, noProxy, access);
+  }
+
+  /** The rules that have opaque values, by the handle of each value. */
+  Map<String, Rule> rulesByHandle() {
+    Map<String, Rule> found = new HashMap<>();
+    for (Rule rule : rules) {
+      ConfigHeader.handles(rule.headers(), rule.owner()).forEach(handle -> found.put(handle, rule));
+    }
+    return found;
+  }
+
+  Set<String> callbackHandles() {
+    return callbacks.stream()
+        .flatMap(callback -> ConfigHeader.handles(callback.requestHeaders(), callback.owner()))
+        .collect(Collectors.toSet());
   }
 
   private List<Rule> enabledRules() {

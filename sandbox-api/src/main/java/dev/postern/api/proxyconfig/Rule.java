@@ -21,8 +21,12 @@ public record Rule(
     @Nullable String matchScheme,
     @Nullable Integer matchPort,
     boolean allowCleartext,
-    List<RuleHeader> headers,
+    List<ConfigHeader> headers,
     Map<String, String> envVars) {
+
+  HeaderOwner owner() {
+    return new HeaderOwner.OfRule(name, enabled, matchHosts);
+  }
 
   HeaderRule compile() {
     return HeaderRule.newBuilder()
@@ -34,7 +38,7 @@ public record Rule(
         .setMatchHttpsOnly(matchScheme != null)
         .setMatchPort(matchPort == null ? 0 : matchPort)
         .setAllowCleartext(allowCleartext)
-        .addAllHeaders(headers.stream().map(header -> header.compile(name)).toList())
+        .addAllHeaders(headers.stream().map(header -> header.compile(owner())).toList())
         .build();
   }
 }

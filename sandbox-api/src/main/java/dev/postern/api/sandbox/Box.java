@@ -24,9 +24,12 @@ record Box(
     boolean persistent,
     Map<String, String> labels,
     RunConfig runConfig,
-    ProxyConfig proxyConfig) {
+    Object proxyConfig) {
+  /** Stands for a config in a listing. If it is sent back, it is refused as an unknown key. */
+  private static final Map<String, String> OMITTED =
+      Map.of("omitted", "too large for a listing: get the box by its name");
 
-  static Box of(Sandbox sandbox, String dataplaneBase) {
+  static Box of(Sandbox sandbox, @Nullable ProxyConfig config, String dataplaneBase) {
     Settings settings = sandbox.settings;
     return new Box(
         sandbox.id,
@@ -39,12 +42,12 @@ record Box(
         DefaultSnapshot.ID,
         0,
         0,
-        Math.ceilDiv(settings.cpuMillicores(), 1000),
+        settings.vcpus(),
         settings.cpuMillicores(),
         settings.memBytes(),
         true,
         settings.labels(),
         settings.runConfig(),
-        sandbox.proxyConfig);
+        config == null ? OMITTED : config);
   }
 }

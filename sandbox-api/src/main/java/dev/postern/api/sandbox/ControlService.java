@@ -1,5 +1,6 @@
 package dev.postern.api.sandbox;
 
+import dev.postern.api.ApiConfig;
 import dev.postern.api.node.NodeAddress;
 import dev.postern.api.node.Nodes;
 import dev.postern.peer.Callers;
@@ -23,10 +24,14 @@ import java.util.UUID;
 public class ControlService extends ControlGrpc.ControlImplBase {
   private final Sandboxes sandboxes;
   private final Nodes nodes;
+  private final Configs configs;
+  private final String issuer;
 
-  ControlService(Sandboxes sandboxes, Nodes nodes) {
+  ControlService(Sandboxes sandboxes, Nodes nodes, Configs configs, ApiConfig config) {
     this.sandboxes = sandboxes;
     this.nodes = nodes;
+    this.configs = configs;
+    this.issuer = ApiConfig.originOf(config.publicUrl());
   }
 
   @Override
@@ -44,7 +49,8 @@ public class ControlService extends ControlGrpc.ControlImplBase {
   private FetchReply specs(String node, List<String> ids) {
     List<UUID> wanted = ids.stream().filter(Names::looksLikeId).map(UUID::fromString).toList();
     return FetchReply.newBuilder()
-        .addAllSandboxes(sandboxes.on(node, wanted).stream().map(Sandbox::toSpec).toList())
+        .addAllSandboxes(
+            configs.on(node, wanted).stream().map(each -> each.toSpec(issuer)).toList())
         .build();
   }
 

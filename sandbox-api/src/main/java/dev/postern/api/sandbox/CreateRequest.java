@@ -28,12 +28,16 @@ record CreateRequest(
           "tag_value_ids",
           "access_delegation");
 
-  static CreateRequest read(Field body) {
+  static void refuseUnbuilt(Field body) {
     UNBUILT.forEach(key -> body.get(key).refuseUnbuilt());
     if (!body.get("persistent").optional(Field::bool).orElse(true)) {
       throw body.get("persistent").invalid("false is not supported yet");
     }
     DefaultSnapshot.refuseOthers(body);
+  }
+
+  static CreateRequest read(Field body) {
+    refuseUnbuilt(body);
     UUID id = UUID.randomUUID();
     return new CreateRequest(
         id,
@@ -44,6 +48,6 @@ record CreateRequest(
                 .optional(given -> given.integer(1, MAX_TIMEOUT_SECONDS))
                 .orElse(DEFAULT_TIMEOUT_SECONDS)),
         Settings.read(body),
-        Submission.read(body));
+        Submission.readFirst(body));
   }
 }

@@ -1,5 +1,7 @@
 package dev.postern.api.sandbox;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.secret.SecretsClient;
@@ -45,7 +47,7 @@ class Creation {
 
   Sandbox create(UUID workspace, CreateRequest request) {
     Sandbox sandbox = Sandbox.of(workspace, request);
-    sandboxes.place(sandbox);
+    sandboxes.place(sandbox, request.proxy().config());
     try {
       bringUp(sandbox, request);
     } catch (ApiError e) {
@@ -76,13 +78,9 @@ class Creation {
     Map<String, String> refusals;
     try {
       refusals =
-          secrets.bind(
-              credentials
-                  .toBindRequest()
-                  .setBindingId(sandbox.bindingId)
-                  .setNodeId(sandbox.node.id)
-                  .setWorkspaceId(sandbox.workspaceId.toString())
-                  .build());
+          secrets
+              .bind(sandbox.bindRequest(credentials, requireNonNull(sandbox.bindingId)))
+              .getRefusalsMap();
     } catch (ApiError outage) {
       // The write may still land, so it is the sweeper that releases it, later.
       sandboxes.end(sandbox.id, Status.DISCARDED);
@@ -93,7 +91,7 @@ class Creation {
       throw credentials.explain(refusals);
     }
     if (!sandboxes.publish(sandbox.id)) {
-      secrets.release(sandbox.id);
+      secrets.releaseAll(sandbox.id);
       throw deletedMeanwhile();
     }
     sandbox.revision = 1;

@@ -17,11 +17,14 @@ class Deletion {
   private static final Logger LOG = Logger.getLogger(Deletion.class);
 
   private final Sandboxes sandboxes;
+  private final SpareBindings spares;
   private final SecretsClient secrets;
   private final Enforcement enforcement;
 
-  Deletion(Sandboxes sandboxes, SecretsClient secrets, Enforcement enforcement) {
+  Deletion(
+      Sandboxes sandboxes, SpareBindings spares, SecretsClient secrets, Enforcement enforcement) {
     this.sandboxes = sandboxes;
+    this.spares = spares;
     this.secrets = secrets;
     this.enforcement = enforcement;
   }
@@ -55,8 +58,8 @@ class Deletion {
       }
     } finally {
       // Its secrets need not wait for a node that is down.
-      if (sandbox.bindingId != null) {
-        secrets.release(sandbox.id);
+      if (sandbox.bindingId != null || spares.existFor(sandbox.id)) {
+        secrets.releaseAll(sandbox.id);
       }
     }
     sandboxes.remove(sandbox.id);

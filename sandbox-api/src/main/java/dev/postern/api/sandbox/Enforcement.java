@@ -48,24 +48,24 @@ public class Enforcement {
     return ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
   }
 
-  /** Applies these on all their nodes at once, and counts those that are not in force. */
-  public long countMissed(List<Revision> revisions) {
-    List<CompletableFuture<Long>> counts =
+  /** Applies these on all their nodes at once, and returns those that are not in force. */
+  public List<Revision> missed(List<Revision> revisions) {
+    List<CompletableFuture<List<Revision>>> byNode =
         revisions.stream().collect(groupingBy(Revision::node)).entrySet().stream()
             .map(e ->
                 CompletableFuture.supplyAsync(() -> missedOn(e.getKey(), e.getValue()), threads))
             .toList();
-    return counts.stream().mapToLong(CompletableFuture::join).sum();
+    return byNode.stream().flatMap(missed -> missed.join().stream()).toList();
   }
 
-  private long missedOn(NodeAddress node, List<Revision> revisions) {
+  private List<Revision> missedOn(NodeAddress node, List<Revision> revisions) {
     try {
       Map<UUID, SandboxReport> reports = sync(node, revisions, USUAL_WAIT);
-      return revisions.stream().filter(each -> isMissed(each, reportOf(each, reports))).count();
+      return revisions.stream().filter(each -> isMissed(each, reportOf(each, reports))).toList();
     } catch (StatusRuntimeException e) {
       LOG.warnf(
           "Node %s did not apply %d revisions: %s", node.id(), revisions.size(), e.getMessage());
-      return revisions.size();
+      return revisions;
     }
   }
 

@@ -1,9 +1,11 @@
 package dev.postern.api.sandbox;
 
+import com.google.common.base.Strings;
+import dev.postern.api.http.ApiError;
 import dev.postern.api.node.Node;
-import dev.postern.api.proxyconfig.ProxyConfig;
-import dev.postern.proto.Limits;
-import dev.postern.proto.SandboxSpec;
+import dev.postern.api.proxyconfig.Credentials;
+import dev.postern.api.proxyconfig.Submission;
+import dev.postern.proto.BindRequest;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
@@ -12,6 +14,7 @@ import jakarta.persistence.ManyToOne;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.hibernate.annotations.DynamicUpdate;
 import org.hibernate.annotations.JdbcTypeCode;
@@ -41,8 +44,9 @@ public class Sandbox {
   @JdbcTypeCode(SqlTypes.JSON)
   Settings settings;
 
+  /** Copied from its {@link StoredConfig}, so that a command need not read that. */
   @JdbcTypeCode(SqlTypes.JSON)
-  ProxyConfig proxyConfig;
+  Map<String, String> ruleEnvVars;
 
   @Nullable String bindingId;
 
@@ -66,13 +70,15 @@ public class Sandbox {
     sandbox.status = Status.PROVISIONING;
     sandbox.revision = needsBinding ? UNPUBLISHED : 1;
     sandbox.settings = request.settings();
-    sandbox.proxyConfig = request.proxy().config();
-    sandbox.bindingId = needsBinding ? request.id() + "/" + UUID.randomUUID() : null;
-    sandbox.secretKeys = request.proxy().credentials().keys();
+    sandbox.use(request.proxy(), needsBinding ? newBindingId(request.id()) : null);
     sandbox.createdAt = now();
     sandbox.updatedAt = sandbox.createdAt;
     sandbox.dueAt = sandbox.createdAt.plus(request.timeout()).plus(Sweeper.GRACE);
     return sandbox;
+  }
+
+  static String newBindingId(UUID sandbox) {
+    return sandbox + "/" + UUID.randomUUID();
   }
 
   /** As precise as PostgreSQL, so that a time reads the same before and after it is stored. */
@@ -86,7 +92,39 @@ public class Sandbox {
 
   /** What a command gets unless it says otherwise. */
   public RunConfig runDefaults() {
-    return settings.runConfig().over(RunConfig.of(proxyConfig.envVars()));
+    return settings.runConfig().over(RunConfig.of(ruleEnvVars));
+  }
+
+  /** The request that lets its node have these, with kept values from its current binding. */
+  BindRequest bindRequest(Credentials credentials, String binding) {
+    return credentials
+        .toBindRequest()
+        .setBindingId(binding)
+        .setKeptFrom(Strings.nullToEmpty(bindingId))
+        .setNodeId(node.id)
+        .setWorkspaceId(workspaceId.toString())
+        .build();
+  }
+
+  void checkChangeable() {
+    if (status.isEnding()) {
+      throw ApiError.of(409, "Conflict", "the sandbox is being deleted");
+    }
+    if (revision == UNPUBLISHED) {
+      throw ApiError.unavailable("the sandbox is still being created");
+    }
+  }
+
+  void reconfigure(Submission proxy, @Nullable String binding) {
+    use(proxy, binding);
+    revision++;
+    updatedAt = now();
+  }
+
+  private void use(Submission proxy, @Nullable String binding) {
+    ruleEnvVars = proxy.config().envVars();
+    secretKeys = proxy.credentials().keys();
+    bindingId = binding;
   }
 
   void end(Status ending) {
@@ -109,20 +147,5 @@ public class Sandbox {
       updatedAt = now();
       dueAt = null;
     }
-  }
-
-  SandboxSpec toSpec() {
-    var spec = SandboxSpec.newBuilder().setId(id.toString()).setRevision(revision);
-    if (status.isEnding()) {
-      return spec.setGoal(SandboxSpec.Goal.GOAL_DELETED).build();
-    }
-    return spec.setGoal(SandboxSpec.Goal.GOAL_RUNNING)
-        .setHostname(name)
-        .setLimits(
-            Limits.newBuilder()
-                .setCpuMillicores(settings.cpuMillicores())
-                .setMemBytes(settings.memBytes()))
-        .setRules(proxyConfig.compile(bindingId))
-        .build();
   }
 }

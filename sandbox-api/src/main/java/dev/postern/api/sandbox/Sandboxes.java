@@ -10,6 +10,7 @@ import com.google.common.base.Strings;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Page;
 import dev.postern.api.node.Nodes;
+import dev.postern.api.proxyconfig.ProxyConfig;
 import dev.postern.proto.SandboxReport;
 import io.quarkus.hibernate.orm.panache.PanacheRepositoryBase;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -50,7 +51,11 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
             Optional.of(nameOrId)
                 .filter(Names::isWellFormed)
                 .flatMap(name -> visible(workspace, "s.name", name)))
-        .orElseThrow(() -> ApiError.of(404, "NotFound", "there is no sandbox " + quote(nameOrId)));
+        .orElseThrow(() -> notFound(nameOrId));
+  }
+
+  static ApiError notFound(String nameOrId) {
+    return ApiError.of(404, "NotFound", "there is no sandbox " + quote(nameOrId));
   }
 
   /** Newest first, with one more than the page holds if there is one. */
@@ -60,7 +65,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
         .list();
   }
 
-  void place(Sandbox sandbox) {
+  void place(Sandbox sandbox, ProxyConfig config) {
     sandbox.node =
         nodes.leastLoaded().orElseThrow(() -> ApiError.unavailable("no node is up to host it"));
     try {
@@ -70,6 +75,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
           ? ApiError.of(409, "Conflict", "name: " + quote(sandbox.name) + " is taken")
           : e;
     }
+    getEntityManager().persist(StoredConfig.of(sandbox.id, config));
   }
 
   /** Gives a sandbox its first revision. False if it was deleted meanwhile. */
@@ -120,11 +126,11 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
     return find("node.id = ?1 and revision > 0", node).project(Summary.class).list();
   }
 
-  List<Sandbox> on(String node, Collection<UUID> ids) {
-    return list(
-        "from Sandbox s join fetch s.node n where n.id = ?1 and s.revision > 0 and s.id in ?2",
-        node,
-        ids);
+  /** The current revisions of those of these sandboxes that exist. */
+  List<Revision> revisionsOf(Collection<UUID> ids) {
+    return list("from Sandbox s join fetch s.node where s.id in ?1", ids).stream()
+        .map(Sandbox::current)
+        .toList();
   }
 
   /** Takes up to {@code limit} overdue sandboxes, and returns those that are to be erased. */

@@ -7,14 +7,16 @@ import java.util.List;
 import java.util.UUID;
 import org.hibernate.Session;
 
-/** The sandboxes that use a workspace secret, and that a node may have resolved it for. */
+/** The sandboxes whose node may hold a workspace secret, for their config or the one before it. */
 @ApplicationScoped
 @Transactional
 public class SecretUsers {
   private static final String USERS =
       """
       select id from sandbox
-      where workspace_id = ?1 and secret_keys && cast(?2 as text[]) and revision > 0 and status <> 'DISCARDED'
+      where workspace_id = ?1 and revision > 0 and status <> 'DISCARDED' and id in (
+        select id from sandbox where workspace_id = ?1 and secret_keys && cast(?2 as text[])
+        union select sandbox_id from spare_binding where secret_keys && cast(?2 as text[]))
       """;
 
   private final Session session;

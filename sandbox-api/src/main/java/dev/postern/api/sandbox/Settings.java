@@ -28,13 +28,17 @@ public record Settings(
         body.get("mem_bytes")
             .optional(given -> given.integer(MIN_MEM, MAX_MEM))
             .orElse(Math.min(MAX_MEM, MEM_PER_VCPU * millicores / 1000)),
-        body.get("labels")
-            .textMap(
-                MAX_LABELS,
-                "[^=\\p{Cntrl}]{1,256}",
-                "1 to 256 characters, with no '='",
-                MAX_LABEL_BYTES),
+        labels(body.get("labels")),
         RunConfig.read(body.get("run_config"))
             .over(RunConfig.of(EnvVars.read(body.get("env_vars")))));
+  }
+
+  static Map<String, String> labels(Field field) {
+    return field.textMap(
+        MAX_LABELS, "[^=\\p{Cntrl}]{1,256}", "1 to 256 characters, with no '='", MAX_LABEL_BYTES);
+  }
+
+  long vcpus() {
+    return Math.ceilDiv(cpuMillicores, 1000);
   }
 }

@@ -14,14 +14,17 @@ public class Sweeper {
 
   private final Sandboxes sandboxes;
   private final Deletion deletion;
+  private final Retirement retirement;
 
-  Sweeper(Sandboxes sandboxes, Deletion deletion) {
+  Sweeper(Sandboxes sandboxes, Deletion deletion, Retirement retirement) {
     this.sandboxes = sandboxes;
     this.deletion = deletion;
+    this.retirement = retirement;
   }
 
   @Scheduled(every = "5s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
   public void sweep() {
     sandboxes.claimOverdue(BATCH).forEach(deletion::tryToErase);
+    retirement.sweep(BATCH);
   }
 }

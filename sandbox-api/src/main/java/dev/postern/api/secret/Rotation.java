@@ -34,7 +34,7 @@ class Rotation {
     SecretChange change = changes.begin(workspace, values.keySet());
     vault.write(workspace, values);
     List<Revision> revisions = changes.finish(change);
-    long missed = enforcement.countMissed(revisions);
+    int missed = enforcement.missed(revisions).size();
     if (missed > 0) {
       throw ApiError.unavailable(
           ("the change is stored, but not yet enforced in %d of the %d sandboxes that use it;"

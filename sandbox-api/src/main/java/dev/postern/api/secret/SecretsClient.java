@@ -7,8 +7,11 @@ import dev.postern.peer.Peer;
 import dev.postern.peer.PeerCalls;
 import dev.postern.policy.Secret;
 import dev.postern.proto.ApiSecretsGrpc;
+import dev.postern.proto.BindReply;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.ListSecretsRequest;
+import dev.postern.proto.PublicKeyReply;
+import dev.postern.proto.PublicKeyRequest;
 import dev.postern.proto.ReleaseRequest;
 import dev.postern.proto.WriteSecretsRequest;
 import io.grpc.Status;
@@ -31,12 +34,19 @@ public class SecretsClient {
     this.address = config.secretsAddress();
   }
 
-  /** Returns why secrets can't be used, by key. If any can't, nothing was bound. */
-  public Map<String, String> bind(BindRequest request) {
-    return call(service -> service.bind(request)).getRefusalsMap();
+  public BindReply bind(BindRequest request) {
+    return call(service -> service.bind(request));
   }
 
-  public void release(UUID sandbox) {
+  public PublicKeyReply publicKey() {
+    return call(service -> service.publicKey(PublicKeyRequest.getDefaultInstance()));
+  }
+
+  public void release(String binding) {
+    call(service -> service.release(ReleaseRequest.newBuilder().setBindingId(binding).build()));
+  }
+
+  public void releaseAll(UUID sandbox) {
     var request = ReleaseRequest.newBuilder().setSandboxId(sandbox.toString()).build();
     call(service -> service.release(request));
   }

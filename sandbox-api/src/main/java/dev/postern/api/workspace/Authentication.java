@@ -1,12 +1,13 @@
 package dev.postern.api.workspace;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Routes;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.ext.Provider;
 import java.util.UUID;
 
-/** Admits a request to the workspace of its key. It guards every route. */
+/** Admits a request to the workspace of its key. It guards every route but the public key's. */
 @Provider
 public class Authentication implements ContainerRequestFilter {
   private static final String BEARER = "Bearer ";
@@ -21,6 +22,9 @@ public class Authentication implements ContainerRequestFilter {
 
   @Override
   public void filter(ContainerRequestContext request) {
+    if (request.getUriInfo().getPath().equals(Routes.JWKS)) {
+      return;
+    }
     UUID workspace =
         keys.workspaceOf(keyOf(request).strip())
             .orElseThrow(() -> unauthorized("the API key is not valid"));

@@ -60,7 +60,7 @@ class RequestsTest extends ApiTest {
     "GET, /v2/sandboxes/boxes/execute, 404, no sandbox",
     "PUT, /v2/sandboxes/boxes, 405, method",
     "GET, /v2/sandboxes/a/execute, 405, method",
-    "PATCH, /v2/sandboxes/boxes/a, 501, not supported yet",
+    "POST, /v2/sandboxes/boxes/a/stop, 501, not supported yet",
     "POST, /api/v2/sandboxes/boxes/a/stop, 501, not supported yet",
     "GET, /v2/sandboxes/snapshots, 501, not supported yet",
     "GET, /v2/sandboxes/a/execute/ws, 501, not supported yet",
@@ -116,7 +116,7 @@ class RequestsTest extends ApiTest {
 
   @Test
   void aBodyPastALimitIsRefused() {
-    assertError(create("\"extra\": \"" + "x".repeat(2 << 20) + "\""), 413, "2 MiB");
+    assertError(create("\"extra\": \"" + "x".repeat(16 << 20) + "\""), 413, "16 MiB");
     assertInvalid(create("\"extra\": " + "[".repeat(32) + "]".repeat(32)), "32 deep", "body");
   }
 

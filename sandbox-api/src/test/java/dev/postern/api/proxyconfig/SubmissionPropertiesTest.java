@@ -14,15 +14,17 @@ import net.jqwik.api.constraints.IntRange;
 class SubmissionPropertiesTest {
   private static final String BODY =
       """
-      {"proxy_config":{"no_proxy":["10.0.0.0/8","~a.*"],"rules":[{"name":"r","match_port":81,\
+      {"proxy_config":{"no_proxy":["10.0.0.0/8","~a.*"],"rules":[{"name":"r","match_port":82,\
       "match_hosts":["*.a.test:82"],"match_paths":["/a/*"],"match_headers":["a: b"],"headers":[\
       {"name":"A","type":"opaque","value":"marker"},\
-      {"name":"B","type":"workspace_secret","value":"{K}"}],"env_vars":{"A":"b"}}]}}\
+      {"name":"B","type":"workspace_secret","value":"{K}"}],"env_vars":{"A":"b"}}],\
+      "access_control":{"allow_list":["a.test:22"]},"callbacks":[{"match_hosts":["b.test"],"ttl_seconds":60,\
+      "url":"https://c.test/x","request_headers":[{"name":"A","type":"opaque","value":"marker"}]}]}}\
       """;
 
   @Property(seed = "1", tries = 3_000)
   void aDamagedBodyCompilesOrIsRefusedAndNeverShowsItsSecret(
-      @ForAll @IntRange(max = 300) int position, @ForAll byte replacement) {
+      @ForAll @IntRange(max = 520) int position, @ForAll byte replacement) {
     byte[] body = BODY.getBytes(UTF_8);
     body[position % body.length] = replacement;
     String shown;

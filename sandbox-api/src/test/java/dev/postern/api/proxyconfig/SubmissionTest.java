@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.JsonBody;
+import dev.postern.proto.AccessControl;
 import dev.postern.proto.Header;
 import dev.postern.proto.HeaderRule;
 import dev.postern.proto.RuleSet;
@@ -32,8 +33,8 @@ class SubmissionTest {
     HeaderRule rule =
         HeaderRule.newBuilder()
             .setName("r")
-            .addMatchHosts("api.test:8443")
-            .addMatchHosts("*.b.test:8443")
+            .addMatchHosts("api.test")
+            .addMatchHosts("*.b.test:81")
             .addMatchPaths("/repos/*")
             .addMatchMethods("GET")
             .addMatchHeaders("x-a: b")
@@ -49,6 +50,7 @@ class SubmissionTest {
             RuleSet.newBuilder()
                 .setBindingId("binding")
                 .addNoProxy("localhost")
+                .setAccess(AccessControl.newBuilder().setMode(AccessControl.Mode.MODE_DENY_LIST))
                 .addHeaderRules(rule)
                 .build());
     assertThat(submission.credentials().keys()).containsExactly("USER", "PASSWORD");
@@ -93,9 +95,10 @@ class SubmissionTest {
           {"rules": [null]}                           | proxy_config.rules[0].name: is required
           {"rules": [{"name": "r"}]}                  | proxy_config.rules[0].match_hosts: must name
           {"no_proxy": ["a.test", "http://b.test"]}   | proxy_config.no_proxy[1]: a host takes no scheme
-          {"callbacks": [{}]}                         | proxy_config.callbacks: is not supported yet
-          {"access_control": {"allow_list": []}}      | allow_list: is not supported yet
-          {"access_control": {"deny_list": ["a"]}}    | deny_list: is not supported yet
+          {"callbacks": [{}]}                         | proxy_config.callbacks[0].match_hosts: must name
+          {"access_control": {"allow_list": ["a", "b:c"]}} | allow_list[1]: "b:c" needs a port
+          {"access_control": {"deny_list": ["a"], "allow_list": ["b"]}} | access_control: takes an allow_list or a deny_list, not both
+          {"rules": [{"name": "r", "match_hosts": ["a.test:81"], "match_port": 82}]} | match_port: would match nothing
           {"access_control": {"allowlist": []}}       | allowlist: is not a known field
           {"rules": [{"name": "r", "match_hosts": ["*.com"]}]} | match_hosts[0]: "*.com" would send
           """)
@@ -175,6 +178,6 @@ class SubmissionTest {
   }
 
   static Submission readBody(byte[] body) {
-    return Submission.read(JsonBody.read(new ByteArrayInputStream(body)));
+    return Submission.readFirst(JsonBody.read(new ByteArrayInputStream(body)));
   }
 }

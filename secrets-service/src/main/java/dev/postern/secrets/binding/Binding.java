@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.postern.peer.Peer;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -17,21 +20,36 @@ import java.util.UUID;
  *
  * @param references the workspace secrets in use, with the host patterns that each goes to
  * @param opaqueValues by handle
+ * @param signsCallbacks whether the node gets the signing key
  */
 public record Binding(
     Peer.Node node,
     UUID workspace,
     Map<SecretKey, List<String>> references,
-    Map<String, Secret> opaqueValues) {
+    Map<String, Secret> opaqueValues,
+    boolean signsCallbacks) {
   private static final String NODE = "node";
   private static final String WORKSPACE = "workspace";
+  private static final String SIGNS = "signs-callbacks";
   private static final String REFERENCE = "reference:";
   private static final String OPAQUE = "opaque:";
+
+  /** With these values of another binding too. Empty if it is not this node's, or lacks one. */
+  Optional<Binding> keeping(Collection<String> handles, Binding old) {
+    if (!old.node.equals(node) || !old.opaqueValues.keySet().containsAll(handles)) {
+      return Optional.empty();
+    }
+    Map<String, Secret> values = new HashMap<>(old.opaqueValues);
+    values.keySet().retainAll(Set.copyOf(handles));
+    values.putAll(opaqueValues);
+    return Optional.of(new Binding(node, workspace, references, values, signsCallbacks));
+  }
 
   Map<String, String> toDocument() {
     Map<String, String> document = new HashMap<>();
     document.put(NODE, node.id());
     document.put(WORKSPACE, workspace.toString());
+    document.put(SIGNS, Boolean.toString(signsCallbacks));
     references.forEach((key, hosts) -> document.put(REFERENCE + key, String.join(" ", hosts)));
     opaqueValues.forEach(
         (handle, value) -> document.put(OPAQUE + handle, new String(value.reveal(), UTF_8)));
@@ -53,6 +71,7 @@ public record Binding(
         new Peer.Node(requireNonNull(document.get(NODE))),
         UUID.fromString(requireNonNull(document.get(WORKSPACE))),
         references,
-        opaqueValues);
+        opaqueValues,
+        Boolean.parseBoolean(document.get(SIGNS)));
   }
 }

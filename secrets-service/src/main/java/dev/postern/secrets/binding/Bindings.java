@@ -7,10 +7,13 @@ import dev.postern.policy.HeaderValue;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
+import dev.postern.secrets.signing.SigningKey;
+import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.vault.Documents;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
 import io.grpc.Status;
 import jakarta.inject.Singleton;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,18 +24,40 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Bindings {
   /** The current values of a binding, by key and by handle. */
-  public record Values(Map<String, Secret> workspaceSecrets, Map<String, Secret> opaqueValues) {}
+  public record Values(
+      Map<String, Secret> workspaceSecrets,
+      Map<String, Secret> opaqueValues,
+      Optional<SigningKey> signingKey) {}
+
+  /** Kept values add up from one binding to the next, and a Vault entry holds 1 MiB. */
+  private static final int MAX_OPAQUE_BYTES = 256 << 10;
 
   private final Documents documents;
   private final WorkspaceSecrets secrets;
+  private final SigningKeys signingKeys;
 
-  Bindings(Documents documents, WorkspaceSecrets secrets) {
+  Bindings(Documents documents, WorkspaceSecrets secrets, SigningKeys signingKeys) {
     this.documents = documents;
     this.secrets = secrets;
+    this.signingKeys = signingKeys;
+  }
+
+  /** The binding with these opaque values of an older one too, if that still has them. */
+  public Optional<Binding> keep(Binding binding, Collection<String> handles, BindingId from) {
+    return documents
+        .read(path(from))
+        .flatMap(old -> binding.keeping(handles, Binding.fromDocument(old)));
   }
 
   /** Returns why references can't be used, by key. It stores the binding only if all can. */
   public Map<String, String> bind(BindingId id, Binding binding) {
+    if (binding.opaqueValues().values().stream().mapToInt(value -> value.reveal().length).sum()
+        > MAX_OPAQUE_BYTES) {
+      throw Status.RESOURCE_EXHAUSTED
+          .withDescription(
+              "a config's opaque values take at most " + (MAX_OPAQUE_BYTES >> 10) + " KiB")
+          .asRuntimeException();
+    }
     Map<String, Secret> values = secrets.read(binding.workspace(), binding.references().keySet());
     Map<String, String> refusals = new HashMap<>();
     for (SecretKey key : binding.references().keySet()) {
@@ -57,7 +82,13 @@ public class Bindings {
                 Status.NOT_FOUND.withDescription("this node has no such binding")
                     ::asRuntimeException);
     return new Values(
-        secrets.read(binding.workspace(), binding.references().keySet()), binding.opaqueValues());
+        secrets.read(binding.workspace(), binding.references().keySet()),
+        binding.opaqueValues(),
+        binding.signsCallbacks() ? Optional.of(signingKeys.current()) : Optional.empty());
+  }
+
+  public void release(BindingId id) {
+    documents.destroy(path(id));
   }
 
   public void release(UUID sandbox) {

@@ -4,8 +4,10 @@ import static dev.postern.secrets.vault.Vault.await;
 import static java.util.concurrent.CompletableFuture.completedStage;
 import static java.util.concurrent.CompletableFuture.failedStage;
 
+import io.grpc.StatusRuntimeException;
 import io.quarkus.vault.client.VaultClient;
 import io.quarkus.vault.client.api.secrets.kv2.VaultSecretsKV2;
+import io.quarkus.vault.client.api.secrets.kv2.VaultSecretsKV2UpdateSecretOptions;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /** Flat documents of text in Vault's KV store, which keeps no old versions of them. */
 @ApplicationScoped // Made on first use, after ClientSettings has run.
@@ -41,6 +44,21 @@ public class Documents {
 
   public Optional<Map<String, String>> read(String path) {
     return await(startReading(path));
+  }
+
+  /** Of replicas that race to create a document, one wins, and all return that one's. */
+  public Map<String, String> readOrCreate(String path, Supplier<Map<String, String>> first) {
+    return read(path).orElseGet(() -> create(path, first.get()));
+  }
+
+  private Map<String, String> create(String path, Map<String, String> document) {
+    var onlyIfAbsent = new VaultSecretsKV2UpdateSecretOptions().setCas(0);
+    try {
+      await(store.updateSecret(path, onlyIfAbsent, Map.copyOf(document)));
+      return document;
+    } catch (StatusRuntimeException refused) {
+      return read(path).orElseThrow(() -> refused);
+    }
   }
 
   /** Reads these documents of a folder all at once. One that does not exist is left out. */

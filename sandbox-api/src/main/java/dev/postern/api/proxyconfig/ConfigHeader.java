@@ -6,18 +6,19 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.postern.proto.Header;
 import io.quarkus.runtime.annotations.RegisterForReflection;
-import java.util.Locale;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A header that a rule sets.
+ * A header that a rule sets, or that a callback is called with.
  *
  * @param value the text or the template; an opaque header has none here
  * @param isSet true for an opaque header, whose value is in Vault
  */
 @RegisterForReflection
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record RuleHeader(
+public record ConfigHeader(
     String name,
     Type type,
     @Nullable String value,
@@ -33,17 +34,19 @@ public record RuleHeader(
     OPAQUE
   }
 
-  /** Names an opaque value within its binding. A header's name has no '@'. */
-  static String handle(String ruleName, String headerName) {
-    return headerName.toLowerCase(Locale.ROOT) + "@" + ruleName;
+  /** The handles of those of these headers that are opaque. */
+  static Stream<String> handles(List<ConfigHeader> headers, HeaderOwner owner) {
+    return headers.stream()
+        .filter(each -> each.type == Type.OPAQUE)
+        .map(each -> owner.handle(each.name));
   }
 
-  Header compile(String ruleName) {
+  Header compile(HeaderOwner owner) {
     Header.Builder header = Header.newBuilder().setName(name);
     return switch (type) {
       case PLAINTEXT -> header.setPlaintext(requireNonNull(value)).build();
       case WORKSPACE_SECRET -> header.setTemplate(requireNonNull(value)).build();
-      case OPAQUE -> header.setOpaqueHandle(handle(ruleName, name)).build();
+      case OPAQUE -> header.setOpaqueHandle(owner.handle(name)).build();
     };
   }
 }
