@@ -93,6 +93,32 @@ class BindingsTest extends ServiceTest {
   }
 
   @Test
+  void aKeptValueIsCopiedOnlyWithinItsSandboxAndNode() {
+    bind();
+    assertThat(api.bind(keeping(sandbox).setNodeId("second").build()).getKeptValuesMissing())
+        .isTrue();
+    assertThat(api.bind(keeping(workspace).build()).getKeptValuesMissing()).isTrue();
+    assertThat(api.bind(keeping(sandbox).addKeptHandles("other").build()).getKeptValuesMissing())
+        .isTrue();
+
+    BindRequest next = keeping(sandbox).build();
+    api.bind(next);
+    api.release(ReleaseRequest.newBuilder().setBindingId(binding.getBindingId()).build());
+    assertRefused("NOT_FOUND", () -> node.resolve(binding));
+    assertThat(
+            node.resolve(ResolveRequest.newBuilder().setBindingId(next.getBindingId()).build())
+                .getOpaqueValuesMap())
+        .isEqualTo(Map.of("handle", copyFromUtf8("opaque")));
+  }
+
+  @Test
+  void keptValuesCountTowardsTheLimit() {
+    bind();
+    var full = keeping(sandbox).putOpaqueValues("more", copyFromUtf8("x".repeat(256 << 10)));
+    assertRefused("RESOURCE_EXHAUSTED", () -> api.bind(full.build()));
+  }
+
+  @Test
   void vaultKeepsNoOldValue() {
     write("A", "first");
     write("A", "second");
@@ -120,6 +146,15 @@ class BindingsTest extends ServiceTest {
             api.listSecrets(ListSecretsRequest.newBuilder().setWorkspaceId(workspace).build())
                 .getKeysList())
         .containsExactly("A");
+  }
+
+  private BindRequest.Builder keeping(String forSandbox) {
+    return BindRequest.newBuilder()
+        .setBindingId(forSandbox + "/" + UUID.randomUUID())
+        .setNodeId(NODE.id())
+        .setWorkspaceId(workspace)
+        .setKeptFrom(binding.getBindingId())
+        .addKeptHandles("handle");
   }
 
   private WriteSecretsRequest.Builder change() {

@@ -1,7 +1,10 @@
 package dev.postern.api.proxyconfig;
 
+import static dev.postern.api.proxyconfig.ConfigHeader.Type.OPAQUE;
+import static dev.postern.api.proxyconfig.ConfigHeader.Type.PLAINTEXT;
+import static dev.postern.api.proxyconfig.ConfigHeader.Type.WORKSPACE_SECRET;
+
 import dev.postern.api.http.Field;
-import dev.postern.api.proxyconfig.ConfigHeader.Type;
 import dev.postern.policy.HeaderName;
 import dev.postern.policy.HeaderValue;
 import dev.postern.policy.Template;
@@ -30,7 +33,7 @@ record HeaderReader(Credentials credentials, HeaderOwner owner) {
   private ConfigHeader header(String name, Field type, Field value) {
     return switch (Entries.keyword(type)) {
       case "plaintext" ->
-          new ConfigHeader(name, Type.PLAINTEXT, value.parse(HeaderValue::parse).text(), null);
+          new ConfigHeader(name, PLAINTEXT, value.parse(HeaderValue::parse).text(), null);
       case "workspace_secret" -> {
         if (!(owner instanceof HeaderOwner.OfRule rule)) {
           throw type.invalid("must be plaintext or opaque in a callback");
@@ -39,11 +42,11 @@ record HeaderReader(Credentials credentials, HeaderOwner owner) {
         if (rule.enabled()) {
           template.keys().forEach(key -> credentials.refer(value, key, rule.hosts()));
         }
-        yield new ConfigHeader(name, Type.WORKSPACE_SECRET, template.toString(), null);
+        yield new ConfigHeader(name, WORKSPACE_SECRET, template.toString(), null);
       }
       case "opaque" -> {
         credentials.addOpaque(value, owner, name);
-        yield new ConfigHeader(name, Type.OPAQUE, null, true);
+        yield new ConfigHeader(name, OPAQUE, null, true);
       }
       default -> throw type.invalid("must be plaintext, workspace_secret or opaque");
     };

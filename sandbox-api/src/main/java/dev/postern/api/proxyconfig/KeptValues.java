@@ -36,7 +36,7 @@ public final class KeptValues {
     Map<String, Rule> before = stored.rulesByHandle();
     Map<String, Rule> after = next.rulesByHandle();
     Set<String> ofCallbacks = stored.callbackHandles();
-    Map<Rule, Reach> reaches = new IdentityHashMap<>();
+    var reaches = new IdentityHashMap<Rule, Reach>();
     byHandle.forEach((handle, at) -> {
       Rule was = before.get(handle);
       Rule is = after.get(handle);

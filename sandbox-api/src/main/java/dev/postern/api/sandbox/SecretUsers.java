@@ -7,16 +7,14 @@ import java.util.List;
 import java.util.UUID;
 import org.hibernate.Session;
 
-/** The sandboxes whose node may hold a workspace secret, for their config or the one before it. */
+/** The sandboxes that use a workspace secret, and that a node may have resolved it for. */
 @ApplicationScoped
 @Transactional
 public class SecretUsers {
   private static final String USERS =
       """
       select id from sandbox
-      where workspace_id = ?1 and revision > 0 and status <> 'DISCARDED' and id in (
-        select id from sandbox where workspace_id = ?1 and secret_keys && cast(?2 as text[])
-        union select sandbox_id from spare_binding where secret_keys && cast(?2 as text[]))
+      where workspace_id = ?1 and secret_keys && cast(?2 as text[]) and revision > 0 and status <> 'DISCARDED'
       """;
 
   private final Session session;
@@ -33,12 +31,18 @@ public class SecretUsers {
         .getSingleResult();
   }
 
-  /** Gives each a new revision. Rows are locked in order, so two writers can't deadlock. */
+  /**
+   * Gives each a new revision, and also those whose node may still enforce a config that used it.
+   * Rows are locked in order, so two writers can't deadlock.
+   */
   public List<Revision> revise(UUID workspace, List<String> keys) {
     return session
         .createNativeQuery(
             """
-            with users as (%s order by id for update)
+            with users as (
+              select id from sandbox where workspace_id = ?1 and id in (
+                %s union select sandbox_id from spare_binding where secret_keys && cast(?2 as text[]))
+              order by id for update)
             update sandbox set revision = revision + 1 from users, node
             where sandbox.id = users.id and node.id = node_id
             returning sandbox.id, revision, node_id, address, status

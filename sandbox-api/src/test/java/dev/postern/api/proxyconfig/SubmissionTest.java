@@ -138,6 +138,38 @@ class SubmissionTest {
     assertRefused(rule("\"headers\": [" + header(name, type, value) + "]"), "headers[0]." + words);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "ttl_seconds": 60                                 | url: is required
+          "url": "ftp://a.test/marker"                      | url: a URL starts with http
+          "url": "https://u:marker@a.test"                  | url: a URL is stored as it is
+          "url": "https://a.test"                           | ttl_seconds: is required
+          "url": "https://a.test", "ttl_seconds": 59        | ttl_seconds: must be a whole number from 60 to 3600
+          "url": "https://a.test", "ttl_seconds": 3601      | ttl_seconds: must be a whole number from 60 to 3600
+          "attribution_headers": ["X-A"]                    | attribution_headers: is not supported yet
+          "match_paths": ["/a"]                             | match_paths: is not a known field
+          "url": "https://a.test", "request_headers": [{"name": "A", "type": "workspace_secret", "value": "{K}"}] | request_headers[0].type: must be plaintext or opaque
+          """)
+  void aBadCallbackNamesItsField(String fields, String words) {
+    assertRefused("{\"callbacks\": [" + callback(fields) + "]}", "callbacks[0]." + words);
+  }
+
+  @Test
+  void callbacksWithOneUrlShareAnOpaqueValue() {
+    String one =
+        callback(
+            "\"url\": \"https://a.test\", \"ttl_seconds\": 60, \"request_headers\": ["
+                + header("A", "opaque", "marker")
+                + "]");
+    String both = "{\"callbacks\": [" + one + ", %s]}";
+    assertThat(read(both.formatted(one)).credentials().toBindRequest().getOpaqueValuesMap())
+        .hasSize(1);
+    assertRefused(both.formatted(one.replace("marker", "other")), "another value");
+  }
+
   @Test
   void aValueThatWouldBeAmbiguousIsRefused() {
     String opaque = header("A", "opaque", "marker");
@@ -156,6 +188,10 @@ class SubmissionTest {
 
   private static String withPaths(int count) {
     return rule("\"match_paths\": " + Collections.nCopies(count, "\"/a\""));
+  }
+
+  private static String callback(String fields) {
+    return "{\"match_hosts\": [\"a.test\"], " + fields + "}";
   }
 
   private static String rule(String fields) {
