@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
@@ -38,6 +39,14 @@ public abstract class ApiTest {
         {"name": "Authorization", "type": "workspace_secret", "value": "Bearer {KEY}"},
         {"name": "X-Token", "type": "opaque", "value": "opaque-marker"}]}]}
       """;
+
+  /** For requests in parallel. The common pool's threads lack the class loader that they need. */
+  protected static final Executor APART =
+      task -> {
+        Thread thread = Thread.ofVirtual().unstarted(task);
+        thread.setContextClassLoader(ApiTest.class.getClassLoader());
+        thread.start();
+      };
 
   @Inject DataSource database;
   @Inject Sweeper sweeper;

@@ -170,7 +170,7 @@ class FailuresTest extends ApiTest {
     var deleted = new CompletableFuture<Integer>();
     node.beforeApplying =
         _ -> {
-          var _ = deleted.completeAsync(() -> api().delete(BOXES + "/one").statusCode());
+          var _ = deleted.completeAsync(() -> api().delete(BOXES + "/one").statusCode(), APART);
           await(() -> statusOf("one").equals("deleting"));
         };
     assertError(create("\"name\": \"one\""), 409, "deleted while");

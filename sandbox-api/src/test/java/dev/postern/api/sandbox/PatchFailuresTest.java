@@ -121,7 +121,7 @@ class PatchFailuresTest extends ConfigChangeTest {
     node.beforeApplying =
         _ -> {
           node.beforeApplying = _ -> {};
-          var _ = written.completeAsync(() -> store("KEY", "new").extract().statusCode());
+          var _ = written.completeAsync(() -> store("KEY", "new").extract().statusCode(), APART);
           await(() -> "3".equals(sql("select revision from sandbox")));
         };
     patch(id, USING_KEY).statusCode(200);
@@ -163,6 +163,6 @@ class PatchFailuresTest extends ConfigChangeTest {
   }
 
   private static <T> CompletableFuture<T> inParallel(Supplier<T> call) {
-    return CompletableFuture.supplyAsync(call, Thread::startVirtualThread);
+    return CompletableFuture.supplyAsync(call, APART);
   }
 }

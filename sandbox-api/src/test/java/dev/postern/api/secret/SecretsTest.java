@@ -115,7 +115,7 @@ class SecretsTest extends ApiTest {
     node.beforeApplying =
         _ -> {
           node.beforeApplying = _ -> {};
-          var _ = written.completeAsync(() -> store("KEY", "new").extract().statusCode());
+          var _ = written.completeAsync(() -> store("KEY", "new").extract().statusCode(), APART);
           await(() -> written.isDone() || !sql("select revision from sandbox").equals("1"));
         };
     String id = created(WITH_SECRETS);
