@@ -16,12 +16,14 @@ enter_home() {
 
 endpoint() { echo "http://127.0.0.1:$(port rest)"; }
 
-api_key() { sed -n 's/^LANGSMITH_API_KEY=//p' env; }
+# People edit this file: an "export", quotes or CR LF change nothing.
+api_key() { sed -En "s/^\s*(export\s+)?LANGSMITH_API_KEY\s*=\s*[\"']?([^\"'[:space:]]*).*/\2/p" env; }
 
 write_env() {
   local key
   if [[ -f env ]]; then
     key=$(api_key)
+    [[ $key =~ ^[[:graph:]]+$ ]] || die "$home/env needs exactly one LANGSMITH_API_KEY; restore that line"
   elif [[ -d postgres/data ]]; then
     die "$home/env is missing, and the database holds only a hash of its API key; restore that file"
   else

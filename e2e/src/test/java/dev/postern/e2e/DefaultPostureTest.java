@@ -40,6 +40,14 @@ class DefaultPostureTest extends EndToEnd {
   }
 
   @Test
+  void aBoxNamedAfterAHostStillReachesIt() {
+    internet.https("other.test");
+
+    assertThat(api.create("{\"name\": \"other.test\"}").status("https://other.test"))
+        .isEqualTo(200);
+  }
+
+  @Test
   void everyOtherPortIsResetAndNeverDialled() {
     var dialled = new AtomicInteger();
     internet.tcp("other.test", 5432, _ -> dialled.incrementAndGet());

@@ -25,7 +25,7 @@ class HeaderRulesTest extends EndToEnd {
             """);
 
     box.run(
-            "curl -f https://api.test -H 'authorization: a' -H 'AUTHORIZATION: b' -H 'X-Own: kept' -H 'Connection: X-Opaque'")
+            "curl -f https://api.test -H 'authorization: a' -H 'AUTHORIZATION: b' -H 'X-Own: kept' -H 'Connection: X-Opaque' --http1.1")
         .output();
 
     Origin.Request request = origin.onlyRequest();
@@ -49,7 +49,7 @@ class HeaderRulesTest extends EndToEnd {
                 .formatted(marker("off"), marker("post"), marker("org"), marker("rest")));
 
     box.run(
-            "curl https://api.test -d x -H 'X-Org: a' --next https://api.test -H 'X-Org: a' --next https://api.test")
+            "curl https://api.test -d x -H 'X-Org: a' --next https://api.test -H 'X-Org: a' --next https://api.test -H 'X-Org: a' -H 'Connection: x-org' --http1.1")
         .output();
 
     assertThat(origin.requests())

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Framing, on both sides of a decrypted HTTP/1.1 connection. */
@@ -150,11 +151,15 @@ class Http1Test extends EndToEnd {
     assertThat(origin.requests()).filteredOn(request -> request.uri().equals("/once")).hasSize(1);
   }
 
-  @Test
-  void aConnectionIsNotReusedAfterABodyThatTheOriginMayHaveIgnored() {
-    box.run("curl -f -X GET -d 'POST /gists HTTP/1.1' https://api.test; curl -f https://api.test")
+  @ParameterizedTest
+  @CsvSource({"POST, plain data, 1", "GET, plain data, 2", "POST, POST /notes HTTP/1.1, 2"})
+  void aConnectionIsNotReusedAfterABodyThatTheOriginMayTakeForARequest(
+      String method, String body, int connections) {
+    box.run(
+            "curl -f -X %s -d '%s' https://api.test; curl -f https://api.test"
+                .formatted(method, body))
         .output();
 
-    assertThat(origin.connections()).isEqualTo(2);
+    assertThat(origin.connections()).isEqualTo(connections);
   }
 }

@@ -65,6 +65,24 @@ class StackScriptTest extends EndToEnd {
   }
 
   @Test
+  void upNeverOverwritesTheOnlyCopyOfAKey() {
+    second.command("up", "vault").output();
+    second.down();
+    String apiKey = second.api().key();
+    String rootToken = second.vaultRootToken();
+    Path env = second.home().resolve("env");
+    Host.write(env, "export LANGSMITH_API_KEY=\"" + apiKey + "\"\r\n");
+    Host.run("rm", "-r", second.home().resolve("vault/data").toString()).output();
+
+    assertThat(second.command("up", "vault").stderr()).contains("Vault's data is missing");
+    assertThat(second.vaultRootToken()).isEqualTo(rootToken);
+    assertThat(second.api().key()).isEqualTo(apiKey);
+
+    Host.write(env, "# emptied\n");
+    assertThat(second.command("up", "vault").stderr()).contains("LANGSMITH_API_KEY");
+  }
+
+  @Test
   void aStrangerWithADeadServicesPidIsLeftAlone() throws IOException {
     second.command("up", "postgres").output();
     second.kill("postgres");

@@ -1,7 +1,9 @@
 package dev.postern.node.proxy;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.postern.node.Proxy;
 import dev.postern.node.proxy.dns.HostTable;
 import dev.postern.node.proxy.http.Callbacks;
@@ -10,6 +12,7 @@ import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.HostsFile;
 import dev.postern.node.proxy.upstream.NodeGuard;
 import dev.postern.node.proxy.upstream.Resolver;
+import dev.postern.node.proxy.upstream.SocketBudget;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.node.proxy.upstream.UpstreamProxy;
 import io.grpc.StatusRuntimeException;
@@ -26,6 +29,7 @@ import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.inject.Default;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.SocketException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -34,6 +38,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -54,6 +59,7 @@ class NettyProxy implements Proxy, HealthCheck {
       new EpollEventLoopGroup(
           Runtime.getRuntime().availableProcessors(), new DefaultThreadFactory("proxy"));
   private final Map<EventLoop, Uplink> uplinks = new ConcurrentHashMap<>();
+  private final Set<SandboxGate> gates = ConcurrentHashMap.newKeySet();
   private final Authority authority;
   private final NodeGuard guard;
   private final Commons commons;
@@ -69,11 +75,21 @@ class NettyProxy implements Proxy, HealthCheck {
             new Leaves(() -> authority.issuer().orElseThrow(), InstantSource.system()),
             settings.upstreamTls(),
             guard,
+            new SocketBudget(
+                ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class)
+                    .getMaxFileDescriptorCount()),
             loop ->
                 uplinks.computeIfAbsent(
                     loop, _ -> new Uplink(loop, new Resolver(loop, hostsFile), upstreamProxy)),
             new Callbacks.Retries(),
             secrets::load);
+    loops.scheduleWithFixedDelay(this::watchBuffers, 0, Backlog.CHECK_MILLIS, MILLISECONDS);
+  }
+
+  private void watchBuffers() {
+    if (Backlog.isNodeShortOfBuffers()) {
+      gates.forEach(SandboxGate::shedBacklog);
+    }
   }
 
   @Override
@@ -93,12 +109,17 @@ class NettyProxy implements Proxy, HealthCheck {
       authority.rootCertificate(); // a gate must never be without an issuer
       gate =
           new SandboxGate(
-              sandboxId, loops.next(), new HostTable(stateDir.resolve("host-table")), commons);
+              sandboxId,
+              loops.next(),
+              new HostTable(stateDir.resolve("host-table")),
+              commons,
+              gates::remove);
     } catch (IOException | RuntimeException e) {
       Stream.concat(Stream.of(dns), tcp.stream())
           .forEach(socket -> socket.unsafe().closeForcibly());
       throw e;
     }
+    gates.add(gate);
     gate.listen(dns, tcp);
     return gate;
   }

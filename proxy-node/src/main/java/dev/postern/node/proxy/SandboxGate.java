@@ -10,6 +10,7 @@ import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.http.Origins;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.Dialer;
+import dev.postern.node.proxy.upstream.SocketBudget;
 import dev.postern.node.proxy.upstream.Sockets;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.policy.Address;
@@ -37,7 +38,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /**
@@ -46,7 +49,7 @@ import org.jboss.logging.Logger;
  */
 final class SandboxGate implements Proxy.Gate {
   private static final Logger LOG = Logger.getLogger(SandboxGate.class);
-  private static final int MAX_CONNECTIONS = 4_096;
+
   private static final int SWEEP_SECONDS = 10;
   private static final int MAX_LOGGED_PER_SWEEP = 50;
 
@@ -54,6 +57,7 @@ final class SandboxGate implements Proxy.Gate {
   private final EventLoop loop;
   private final HostTable hosts;
   private final Leaves leaves;
+  private final SocketBudget.Share sockets;
   private final Dialer dialer;
   private final Origins origins;
   private final Dialer ownDialer;
@@ -64,21 +68,33 @@ final class SandboxGate implements Proxy.Gate {
   private final Set<Channel> clients = new HashSet<>();
   private final Map<Channel, Connection> connections = new HashMap<>();
   private final Future<?> sweeping;
+  private final Consumer<SandboxGate> onClose;
   private Policy<Credential> policy = Policy.closed();
   private boolean closed;
   private int refusals;
 
-  SandboxGate(UUID sandboxId, EventLoop loop, HostTable hosts, Commons commons) {
+  SandboxGate(
+      UUID sandboxId,
+      EventLoop loop,
+      HostTable hosts,
+      Commons commons,
+      Consumer<SandboxGate> onClose) {
+    this.onClose = onClose;
     this.sandboxId = sandboxId;
     this.loop = loop;
     this.hosts = hosts;
     leaves = commons.leaves();
     compiler = commons.compiler();
+    sockets = commons.sockets().new Share();
     Uplink uplink = commons.uplinks().apply(loop);
-    dialer = new Dialer(uplink, commons.guard(), to -> policy.decide(to));
+    dialer = new Dialer(uplink, commons.guard(), sockets, to -> policy.decide(to));
     origins = new Origins(dialer, commons.upstreamTls());
     ownDialer =
-        new Dialer(uplink, commons.guard(), to -> closed ? policy.decide(to) : Policy.ownCall(to));
+        new Dialer(
+            uplink,
+            commons.guard(),
+            sockets,
+            to -> closed ? policy.decide(to) : Policy.ownCall(to));
     ownOrigins = new Origins(ownDialer, commons.upstreamTls());
     callbacks = new Callbacks(ownOrigins, commons.callbackRetries());
     sweeping = loop.scheduleWithFixedDelay(this::sweep, SWEEP_SECONDS, SWEEP_SECONDS, SECONDS);
@@ -113,11 +129,9 @@ final class SandboxGate implements Proxy.Gate {
     int port = client.localAddress().getPort();
     Optional<Host> host =
         address.ip().isLoopbackAddress() ? Optional.empty() : hosts.hostAt(address);
-    if (clients.size() >= MAX_CONNECTIONS) {
-      record(
-          new Destination(host.orElse(address), port),
-          new Refusal(
-              Reason.LIMIT_REACHED, "a sandbox may have " + MAX_CONNECTIONS + " connections"));
+    Optional<Refusal> overLimit = sockets.take();
+    if (overLimit.isPresent()) {
+      record(new Destination(host.orElse(address), port), overLimit.get());
       Sockets.reset(client);
       return;
     }
@@ -125,6 +139,7 @@ final class SandboxGate implements Proxy.Gate {
     client
         .closeFuture()
         .addListener(_ -> {
+          sockets.giveBack();
           clients.remove(client);
           connections.remove(client);
         });
@@ -157,6 +172,7 @@ final class SandboxGate implements Proxy.Gate {
   @Override
   public void close() {
     sweeping.cancel(false);
+    onClose.accept(this);
     listeners.forEach(listener -> listener.close().syncUninterruptibly());
     loop.submit(
             () -> {
@@ -166,6 +182,19 @@ final class SandboxGate implements Proxy.Gate {
               ownDialer.enforce();
             })
         .syncUninterruptibly();
+  }
+
+  /** For when the node is short of buffers. */
+  void shedBacklog() {
+    loop.execute(() -> {
+      List<Channel> excess = Backlog.excess(Stream.concat(clients.stream(), dialer.connections()));
+      excess.forEach(Sockets::reset);
+      if (!excess.isEmpty() && ++refusals <= MAX_LOGGED_PER_SWEEP) {
+        LOG.infof(
+            "sandbox=%s lost %d stalled connections: the node is short of buffers, so each sandbox may leave %d MiB unread",
+            sandboxId, excess.size(), Backlog.SHARE_MEBIBYTES);
+      }
+    });
   }
 
   /** Logs a refusal. A flood of them is only counted, so that a sandbox can't fill the log. */

@@ -12,12 +12,11 @@ import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.List;
 
-/** The layer that all sandboxes on one snapshot share: their init, resolver and trusted roots. */
+/** The layer that all sandboxes on one snapshot share: their resolver and trusted roots. */
 final class CommonLayers {
-  static final String INIT = "/etc/postern/init";
 
   /** Part of each layer's name. Raise it with any change to what a layer holds. */
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   private final Path dir;
 
@@ -33,8 +32,6 @@ final class CommonLayers {
     if (!Files.exists(finished)) {
       var layer = new Layer(dir.resolve("partial"), new GuestFiles(snapshot));
       Programs.erase(layer.dir());
-      byte[] init = Files.readAllBytes(Programs.find("catatonit"));
-      Layer.permit(layer.add(INIT, init), Layer.OPEN_TO_ALL);
       layer.add("/etc/resolv.conf", "nameserver " + Proxy.RESOLVER_ADDRESS + "\n");
       Trust.install(roots, layer);
       Files.move(layer.dir(), finished);

@@ -7,16 +7,21 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.postern.node.sandbox.linux.IdRange;
 import dev.postern.node.sandbox.linux.Namespaces;
 import dev.postern.node.sandbox.linux.Overlay;
+import dev.postern.node.sandbox.linux.Programs;
 import dev.postern.proto.Limits;
 import dev.postern.proto.SandboxSpec;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Describes containers and processes to runc, as the OCI runtime specification has it. What all of
  * them share is in the resources {@code container.jsonc} and {@code seccomp.jsonc}.
  */
 final class Oci {
+  /** Mounted, so that a sandbox can't remove what its next start needs. */
+  private static final String INIT = "/dev/init";
+
   /** Threads count too. */
   private static final int MAX_PROCESSES = 4096;
 
@@ -31,22 +36,20 @@ final class Oci {
     this.host = host;
     template = resource("container.jsonc");
     template.withObject("/root").put("path", Overlay.ROOT.toString());
-    template.withArray("/process/args").add(CommonLayers.INIT).add("-P");
+    template.withArray("/process/args").add(INIT).add("-P");
+    share(Programs.find("catatonit"), INIT);
     template.withObject("/linux").set("seccomp", resource("seccomp.jsonc"));
-    for (Path dir : host.sharedDirs()) {
-      ObjectNode mount = template.withArray("/mounts").addObject().put("type", "bind");
-      mount.put("source", dir.toString()).put("destination", dir.toString());
-      mount
-          .putArray("options")
-          .add("rbind")
-          .add("rprivate")
-          .add("rro")
-          .add("rnosuid")
-          .add("rnodev");
-    }
+    host.sharedDirs().forEach(dir -> share(dir, dir.toString()));
     if (!host.isPrivileged()) {
       adaptToOneUser();
     }
+  }
+
+  private void share(Path source, String destination) {
+    ObjectNode mount = template.withArray("/mounts").addObject().put("type", "bind");
+    mount.put("source", source.toString()).put("destination", destination);
+    List.of("rbind", "rprivate", "rro", "rnosuid", "rnodev")
+        .forEach(mount.putArray("options")::add);
   }
 
   private void adaptToOneUser() {

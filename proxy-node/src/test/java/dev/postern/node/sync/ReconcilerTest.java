@@ -107,9 +107,9 @@ class ReconcilerTest {
     spec.setHostname("box");
     assertReport(change("first"), STATE_RUNNING, 3);
 
-    run("rm /etc/postern/init");
+    run("mv /sys /moved; touch /sys");
     restartMachine();
-    assertFailsToStart("first", "/etc/postern/init");
+    assertFailsToStart("first", "not a directory");
   }
 
   @Test
@@ -133,7 +133,7 @@ class ReconcilerTest {
     change("first");
     Path nodesFile = Files.writeString(node.state().resolve("file"), "the node's");
     run(
-        "echo kept >/work; for f in hosts hostname resolv.conf; do ln -sf '%s' /etc/$f; done"
+        "echo kept >/work; rm -r /etc/postern; for f in hosts hostname resolv.conf; do ln -sf '%s' /etc/$f; done"
             .formatted(nodesFile));
 
     restartMachine();

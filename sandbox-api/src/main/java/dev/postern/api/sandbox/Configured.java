@@ -21,7 +21,8 @@ record Configured(Sandbox sandbox, ProxyConfig config) {
             .setTenantId(sandbox.workspaceId.toString())
             .setSandboxId(sandbox.id.toString());
     return spec.setGoal(SandboxSpec.Goal.GOAL_RUNNING)
-        .setHostname(sandbox.name)
+        .setHostname(
+            sandbox.name.replace('.', '-')) // or a box named after a host could not reach it
         .setLimits(
             Limits.newBuilder()
                 .setCpuMillicores(sandbox.settings.cpuMillicores())

@@ -1,6 +1,5 @@
 package dev.postern.node.proxy.http;
 
-import static io.netty.handler.codec.http.HttpHeaderNames.TRAILER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
@@ -16,20 +16,16 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestEncoder;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
-import io.netty.handler.codec.http.HttpStatusClass;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The origin's end of an HTTP/1.1 connection, which serves one exchange after another. */
 final class Http1Client extends Http1Leg {
-  private static final Set<HttpMethod> TAKE_A_BODY =
-      Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
-
   private final Decoder decoder = new Decoder();
   private final Consumer<Http1Client> onIdle;
   private @Nullable Turn turn;
@@ -38,7 +34,8 @@ final class Http1Client extends Http1Leg {
 
   private static final class Turn {
     final HttpMethod method;
-    final boolean hasBody;
+    final ReuseCheck body;
+    HttpResponseStatus status = HttpResponseStatus.CONTINUE;
     boolean requestEnded;
     boolean interim;
     boolean reusable;
@@ -46,7 +43,7 @@ final class Http1Client extends Http1Leg {
 
     Turn(HttpRequest request) {
       method = request.method();
-      hasBody = Heads.hasBody(request);
+      body = new ReuseCheck(method);
     }
   }
 
@@ -66,9 +63,8 @@ final class Http1Client extends Http1Leg {
   void writeHttp(HttpObject part) {
     if (part instanceof HttpRequest request) {
       turn = new Turn(request);
-      if (turn.hasBody && request.headers().contains(TRAILER)) {
-        HttpUtil.setTransferEncodingChunked(request, true);
-      }
+    } else {
+      requireNonNull(turn).body.sending(((HttpContent) part).content());
     }
     requireNonNull(turn).requestEnded = part instanceof LastHttpContent;
     channel.write(part);
@@ -85,18 +81,13 @@ final class Http1Client extends Http1Leg {
     }
     if (part instanceof HttpResponse reply) {
       turn.interim = Heads.isInterim(reply);
-      // An origin that left a body unread would take it for the start of the next request, and
-      // that request's credential for data. Only a success says that the body was read.
-      turn.reusable =
-          HttpUtil.isKeepAlive(reply)
-              && (!turn.hasBody
-                  || (TAKE_A_BODY.contains(turn.method)
-                      && reply.status().codeClass() == HttpStatusClass.SUCCESS));
+      turn.status = reply.status();
+      turn.reusable = HttpUtil.isKeepAlive(reply);
     } else if (turn.interim) {
       return; // the empty end that the decoder gives an interim reply
     } else if (part instanceof LastHttpContent) {
       turn.replyEnded = true;
-      turn.reusable &= turn.requestEnded;
+      turn.reusable &= turn.requestEnded && turn.body.allowsReuseAfter(turn.status);
     }
     deliver(part);
   }

@@ -2,7 +2,8 @@ package dev.postern.node.proxy.http;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
-import static io.netty.handler.codec.http.HttpHeaderNames.TRAILER;
+import static io.netty.handler.codec.http.HttpHeaderNames.TE;
+import static io.netty.handler.codec.http.HttpHeaderValues.TRAILERS;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -50,6 +51,7 @@ final class Http1Server extends Http1Leg {
   private static final class Turn {
     final boolean head;
     final boolean http10;
+    final boolean wantsTrailers;
     boolean keepAlive;
     boolean awaitsContinue;
     boolean requestEnded;
@@ -59,6 +61,7 @@ final class Http1Server extends Http1Leg {
     Turn(HttpRequest request) {
       head = request.method().equals(HttpMethod.HEAD);
       http10 = request.protocolVersion().equals(HttpVersion.HTTP_1_0);
+      wantsTrailers = request.headers().containsValue(TE, TRAILERS, true);
       keepAlive = HttpUtil.isKeepAlive(request);
       awaitsContinue = HttpUtil.is100ContinueExpected(request);
     }
@@ -143,7 +146,7 @@ final class Http1Server extends Http1Leg {
     if (!turn.head && Heads.mayHaveBody(reply)) {
       if (turn.http10) {
         turn.endsByClose = !headers.contains(CONTENT_LENGTH);
-      } else if (!headers.contains(CONTENT_LENGTH) || headers.contains(TRAILER)) {
+      } else if (!headers.contains(CONTENT_LENGTH) || turn.wantsTrailers) {
         HttpUtil.setTransferEncodingChunked(reply, true);
       }
     }

@@ -1,7 +1,9 @@
 package dev.postern.node.proxy.http;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
+import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
+import static io.netty.handler.codec.http.HttpHeaderNames.TRAILER;
 import static io.netty.handler.codec.http.HttpHeaderNames.TRANSFER_ENCODING;
 import static io.netty.handler.codec.http.HttpHeaderNames.UPGRADE;
 
@@ -197,6 +199,9 @@ abstract class Http2Leg extends Leg {
       if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(field.getKey())) {
         to.add(field.getKey(), field.getValue());
       }
+    }
+    if (to.contains(TRAILER)) {
+      to.remove(CONTENT_LENGTH); // in HTTP/1.1, only a body with no length can have trailers
     }
   }
 }

@@ -93,9 +93,12 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
     return query < 0 ? "" : target.substring(query + 1);
   }
 
+  /** Only what the origin will see counts, and a {@code Connection} header can have any dropped. */
   @Override
   public List<String> headerValues(String name) {
-    return head.headers().getAll(name);
+    HttpHeaders passedOn = head.headers().copy();
+    Heads.removeHopByHop(passedOn);
+    return passedOn.getAll(name);
   }
 
   boolean isWebSocket() {

@@ -3,7 +3,6 @@ package dev.postern.node.proxy.upstream;
 import dev.postern.policy.Address;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Destination;
-import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The only way out of the node for one sandbox. It resolves a destination, checks every address,
@@ -22,7 +22,6 @@ import java.util.function.Supplier;
  * again.
  */
 public final class Dialer {
-  private static final int MAX_CONNECTIONS = 4_096;
 
   /**
    * How an open connection was reached.
@@ -37,11 +36,15 @@ public final class Dialer {
   private final Supplier<AddressGuard> guard;
   private final Function<Destination, Verdict<?>> policy;
   private final Map<Channel, Route> open = new HashMap<>();
-  private int dialling;
+  private final SocketBudget.Share sockets;
 
   public Dialer(
-      Uplink uplink, Supplier<AddressGuard> guard, Function<Destination, Verdict<?>> policy) {
+      Uplink uplink,
+      Supplier<AddressGuard> guard,
+      SocketBudget.Share sockets,
+      Function<Destination, Verdict<?>> policy) {
     this.uplink = uplink;
+    this.sockets = sockets;
     this.guard = guard;
     this.policy = policy;
     loop = uplink.loop();
@@ -53,11 +56,11 @@ public final class Dialer {
 
   /** Fails with {@link Refused}. The channel comes not yet reading. */
   public Future<Channel> dial(Destination to) {
-    Optional<Refusal> refusal = policy.apply(to).refusal().or(this::checkLimit);
+    Optional<Refusal> refusal = policy.apply(to).refusal().or(sockets::take);
     if (refusal.isPresent()) {
       return loop.newFailedFuture(new Refused(refusal.get()));
     }
-    dialling++;
+
     Future<Channel> channel =
         uplink.delegates(to)
             ? Futures.then(
@@ -66,7 +69,13 @@ public final class Dialer {
                 opened -> keep(opened, new Route(to, List.of(), List.of())))
             : Futures.then(
                 loop, uplink.resolver().resolve(to.host()), resolved -> connect(to, resolved));
-    return channel.addListener(_ -> dialling--);
+    return channel.addListener(_ ->
+        (channel.isSuccess() ? channel.getNow().closeFuture() : channel)
+            .addListener(_ -> sockets.giveBack()));
+  }
+
+  public Stream<Channel> connections() {
+    return open.keySet().stream();
   }
 
   /** Ends each connection that the policy no longer allows. */
@@ -112,14 +121,5 @@ public final class Dialer {
                 .flatMap(address ->
                     guard.get().check(route.destination(), address, verdict.named()).stream())
                 .findFirst());
-  }
-
-  private Optional<Refusal> checkLimit() {
-    return open.size() + dialling < MAX_CONNECTIONS
-        ? Optional.empty()
-        : Optional.of(
-            new Refusal(
-                Reason.LIMIT_REACHED,
-                "a sandbox may have " + MAX_CONNECTIONS + " connections to origins"));
   }
 }
