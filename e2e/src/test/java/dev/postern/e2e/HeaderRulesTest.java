@@ -169,4 +169,28 @@ class HeaderRulesTest extends EndToEnd {
   private static String marker(String value) {
     return JsonObject.of("name", "X-Rule", "type", "plaintext", "value", value).encode();
   }
+
+  @Test
+  void aRuleCanBeNarrowedToHttpsAndToOnePort() {
+    List<Origin> origins =
+        List.of(
+            internet.https("api.test", options -> options.setPort(8443)),
+            internet.https("api.test"),
+            internet.http("api.test", 80));
+    Box narrowed =
+        api.box(
+            """
+            {"access_control": {"allow_list": ["api.test", "api.test:8443"]}, "rules": [
+              {"name": "port", "match_hosts": ["api.test"], "match_port": 8443, "headers": [{"name": "X-Rule", "type": "plaintext", "value": "port"}]},
+              {"name": "scheme", "match_hosts": ["api.test"], "match_scheme": "https", "headers": [{"name": "X-Rule", "type": "plaintext", "value": "scheme"}]}]}
+            """);
+
+    narrowed
+        .run("curl -f --fail-early https://api.test:8443 https://api.test http://api.test")
+        .output();
+
+    assertThat(origins)
+        .map(each -> each.onlyRequest().header("X-Rule"))
+        .containsExactly("port", "scheme", null);
+  }
 }

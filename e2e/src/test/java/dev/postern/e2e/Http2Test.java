@@ -139,4 +139,21 @@ class Http2Test extends EndToEnd {
     assertThat(result.output()).isEmpty();
     assertThat(origin.requests()).isEmpty();
   }
+
+  @Test
+  void aWebSocketHandshakeCannotPromiseTheOriginABody() {
+    Origin origin = internet.https("api.test", options -> options.setUseAlpn(false));
+
+    Result result =
+        box.python(
+            Scripts.HTTP_2
+                + """
+                h2 = H2('api.test')
+                h2.headers(1, False, ':scheme=https', ':method=CONNECT', ':protocol=websocket', ':path=/', ':authority=api.test', 'content-length=50')
+                print(h2.read(1, 3)[0])
+                """);
+
+    assertThat(result.output()).as("RST_STREAM").isEqualTo("3");
+    assertThat(origin.requests()).isEmpty();
+  }
 }

@@ -201,4 +201,47 @@ class LiveChangesTest extends EndToEnd {
 
     assertThat(body).isEqualTo("first second");
   }
+
+  @Test
+  void denyingAHostEndsAStreamThatNamedItOnALiteralAddress() {
+    internet
+        .http("other.test", 80)
+        .answer(request -> request.response().setChunked(true).write("x"));
+    Box box = api.box();
+
+    String outcome =
+        during(
+            box,
+            () -> box.patch("{\"access_control\": {\"deny_list\": [\"named.test\"]}}").ok(),
+            """
+            c = http.client.HTTPConnection('%s', timeout=20); c.request('GET', '/', headers={'Host': 'named.test'})
+            c.getresponse().read(1); change(); print(ended(c.sock))
+            """
+                .formatted(internet.address("other.test")));
+
+    assertThat(outcome).isEqualTo("True");
+  }
+
+  @Test
+  void aReplyThatAChangeCutsDoesNotLookWhole() {
+    internet.tcp(
+        "other.test",
+        80,
+        socket -> socket.handler(_ -> socket.write("HTTP/1.1 200 OK\r\n\r\nhalf")));
+    Box box = api.box();
+    String config =
+        "{\"access_control\": {\"deny_list\": [\"" + internet.address("other.test") + "\"]}}";
+
+    String outcome =
+        during(
+            box,
+            () -> box.patch(config).ok(),
+            """
+            c = http.client.HTTPConnection('other.test', timeout=20); c.request('GET', '/'); r = c.getresponse(); change()
+            try: print(r.read())
+            except (http.client.IncompleteRead, ConnectionError): print('cut')
+            """);
+
+    assertThat(outcome).isEqualTo("cut");
+  }
 }

@@ -110,4 +110,17 @@ class RawTcpTest extends EndToEnd {
         .lines()
         .count();
   }
+
+  @ParameterizedTest
+  @ValueSource(ints = {7000, 443})
+  void aClientThatWaitsForABannerLearnsThatNobodyListens(int port) {
+    internet.address("raw.test");
+
+    Result result =
+        box.python(
+            "import socket; socket.create_connection(('raw.test', %d), 20).recv(1)"
+                .formatted(port));
+
+    assertThat(result.stderr()).contains("ConnectionResetError");
+  }
 }

@@ -24,6 +24,7 @@ class TrustingClientsTest extends EndToEnd {
         "python3.13 -c \"import requests; requests.get('$URL').raise_for_status()\"",
         "python3.13 -c \"import httpx; httpx.get('$URL').raise_for_status()\"",
         "uv run $URL/script.py",
+        "/usr/bin/pip install --disable-pip-version-check --requirement $URL/requirements.txt",
         "node -e \"await fetch('$URL')\"",
         NPM_VIEW,
         "GOPROXY=$URL GOSUMDB=off GOPATH=$(mktemp -d) go list -m example.test/module@v1.0.0",
@@ -67,6 +68,7 @@ class TrustingClientsTest extends EndToEnd {
           case "/example.test/module/@v/v1.0.0.info" -> "{\"Version\": \"v1.0.0\"}";
           case "/example.test/module/@v/v1.0.0.mod" -> "module example.test/module";
           case "/example.test/module/@v/list" -> "v1.0.0";
+          case "/requirements.txt" -> "# none";
           case "/config.json" ->
               "{\"dl\": \"\", \"api\": \"https://%s\"}".formatted(request.authority().host());
           case "/api/v1/crates" -> "{\"crates\": [], \"meta\": {\"total\": 0}}";

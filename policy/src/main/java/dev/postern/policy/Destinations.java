@@ -4,7 +4,6 @@ import static dev.postern.policy.InvalidInput.quote;
 
 import java.net.URL;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An allow list, a deny list or {@code no_proxy}. A search asks for each pattern that could cover
- * the host, so it takes no longer with more names or ranges. Only regexes are tried one by one.
+ * the name, so it takes no longer with more names, and hardly longer with more ranges. Only regexes
+ * are tried one by one.
  */
 public final class Destinations {
   public static final int MAX_ENTRIES = 100_000;
@@ -63,18 +63,17 @@ public final class Destinations {
   // Keyed by text: strings are comparable, so even keys made to collide are found quickly.
   private final Map<String, Entry> entries = new HashMap<>();
   private final List<Entry> regexes = new ArrayList<>();
-  private final BitSet rangeLengths = new BitSet();
+  private final Ranges ranges;
 
   public Destinations(List<Entry> list) {
     if (list.size() > MAX_ENTRIES) {
       throw new InvalidInput("a list holds at most " + MAX_ENTRIES + " entries");
     }
+    ranges = new Ranges(list);
     int instructions = 0;
     for (Entry entry : list) {
       entries.put(entry.toString(), entry);
-      if (entry.hosts() instanceof Hosts.Range(Cidr cidr)) {
-        rangeLengths.set(cidr.bits());
-      } else if (entry.hosts() instanceof HostRegex(var pattern)) {
+      if (entry.hosts() instanceof HostRegex(var pattern)) {
         regexes.add(entry);
         instructions += pattern.programSize();
       }
@@ -93,7 +92,7 @@ public final class Destinations {
         : Optional.ofNullable(
             switch (host) {
               case HostName name -> findName(name, port);
-              case Address address -> findAddress(address, port);
+              case Address address -> ranges.find(address, port);
             });
   }
 
@@ -117,14 +116,5 @@ public final class Destinations {
       found = regexes.stream().filter(e -> e.hosts().contains(name)).findFirst().orElse(null);
     }
     return found != null ? found : entries.get(WithPort.join("*", port));
-  }
-
-  private @Nullable Entry findAddress(Address address, int port) {
-    Entry found = null;
-    int bits = Cidr.of(address).bits() + 1;
-    while (found == null && (bits = rangeLengths.previousSetBit(bits - 1)) >= 0) {
-      found = entries.get(WithPort.join(Cidr.around(address, bits), port));
-    }
-    return found;
   }
 }

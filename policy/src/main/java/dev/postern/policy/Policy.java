@@ -28,7 +28,7 @@ public record Policy<C>(
   public Verdict<C> decide(Destination destination) {
     boolean exempt = noProxy.covers(destination);
     List<Rule<C>> covering = covering(rules, destination);
-    if (covering.isEmpty()) {
+    if (covering.isEmpty() && rules.stream().noneMatch(rule -> rule.names(destination.host()))) {
       covering = covering(callbacks, destination);
     }
     boolean named =

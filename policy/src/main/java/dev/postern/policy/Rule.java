@@ -51,4 +51,9 @@ public record Rule<C>(
     }
     return false;
   }
+
+  /** Whether it matches the host, on whatever port. */
+  boolean names(Host host) {
+    return hosts.stream().anyMatch(pattern -> pattern.hosts().contains(host));
+  }
 }

@@ -89,9 +89,8 @@ public record Verdict<C>(
       return forward(request.tls(), rule);
     }
     if (destination.port() == Destination.HTTP) {
-      return policy
-          .decide(new Destination(destination.host(), Destination.HTTPS))
-          .forward(true, rule);
+      Verdict<C> secure = policy.decide(new Destination(destination.host(), Destination.HTTPS));
+      return secure.noProxy ? forward(false, null) : secure.forward(true, rule);
     }
     return deny(
         Reason.CLEARTEXT_CREDENTIAL,
@@ -122,7 +121,8 @@ public record Verdict<C>(
     return null;
   }
 
-  private Optional<Refusal> checkAuthority(String authority) {
+  /** Why a request on this connection can't have that {@code Host}. */
+  public Optional<Refusal> checkAuthority(String authority) {
     if (destination.host() instanceof HostName(String name) && name.equals(authority)) {
       return Optional.empty();
     }

@@ -166,4 +166,25 @@ class VerdictTest {
     assertThat(get(ports, "http://b.test:8080/")).isEqualTo("b to http://b.test:8080");
     assertThat(get(ports, "https://b.test/")).startsWith("nothing");
   }
+
+  @Test
+  void aRuleOnAnyPortKeepsACallbackOffItsHost() {
+    var both =
+        new Policy<>(
+            Access.DEFAULT,
+            Destinations.NONE,
+            List.of(rule("rule", "api.test:443", "/public")),
+            List.of(rule("callback", "api.test")));
+
+    assertThat(get(both, "http://api.test/admin")).isEqualTo("nothing to http://api.test:80");
+  }
+
+  @Test
+  void noCredentialReachesANoProxyPortByWayOfPort80() {
+    var pinned =
+        new Policy<>(
+            Access.DEFAULT, list("api.test:443"), List.of(rule("rule", "api.test")), List.of());
+
+    assertThat(get(pinned, "http://api.test/")).isEqualTo("nothing to http://api.test:80");
+  }
 }

@@ -4,7 +4,7 @@ import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.tls.UpstreamTls;
-import dev.postern.node.proxy.upstream.SocketBudget;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Policy;
@@ -18,7 +18,8 @@ record Commons(
     Leaves leaves,
     UpstreamTls upstreamTls,
     Supplier<AddressGuard> guard,
-    SocketBudget sockets,
+    Budget sockets,
+    Budget bodies,
     Function<EventLoop, Uplink> uplinks,
     Callbacks.Retries callbackRetries,
     Function<RuleSet, Policy<Credential>> compiler) {}

@@ -4,6 +4,7 @@ import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.http.Session;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.node.proxy.upstream.Sockets;
+import dev.postern.policy.Address;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Host;
 import dev.postern.policy.Policy;
@@ -15,12 +16,16 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelOption;
 import io.netty.util.concurrent.Future;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One TCP connection of a sandbox, from its first byte to the handlers that carry it. */
-final class Connection {
+final class Connection implements Session.Observer {
+  private static final int MAX_CLAIMED_HOSTS = 16;
+
   /** A fatal TLS alert record: access_denied. */
   private static final byte[] ALERT = {21, 3, 3, 0, 2, 2, 49};
 
@@ -30,6 +35,9 @@ final class Connection {
 
   /** Whether a new verdict lets the connection carry on as it is. */
   private Predicate<Verdict<Credential>> survives = _ -> true;
+
+  /** What requests to a literal address gave as their {@code Host}, until there are too many. */
+  private final Set<String> claimedHosts = new HashSet<>();
 
   Connection(SandboxGate gate, Channel client, Destination destination) {
     this.gate = gate;
@@ -106,7 +114,7 @@ final class Connection {
               next -> next.onTls(serverName) instanceof TlsDecision.PassThrough,
               why -> onTls(verdict.refuseTls(as, why), serverName));
       case TlsDecision.Alert(Refusal why) -> {
-        record(why);
+        onRefusal(why);
         Held.on(client);
         client
             .writeAndFlush(Unpooled.wrappedBuffer(ALERT))
@@ -121,13 +129,11 @@ final class Connection {
     Verdict<Credential> refusing = verdict.refusing(why);
     decrypt(
         as,
-        new Session(
+        gate.session(
             () -> refusing,
             true,
-            gate.origins(),
-            gate.callbacks(),
             refusal -> {
-              record(refusal);
+              onRefusal(refusal);
               Session.windDown(client);
             }));
   }
@@ -140,7 +146,7 @@ final class Connection {
   }
 
   private Session session(boolean tls) {
-    return new Session(() -> verdict, tls, gate.origins(), gate.callbacks(), this::record);
+    return gate.session(() -> verdict, tls, this);
   }
 
   private void relay(Predicate<Verdict<Credential>> stillRelayed, Consumer<Refusal> onFailure) {
@@ -162,11 +168,24 @@ final class Connection {
   }
 
   private void reset(Refusal why) {
-    record(why);
+    onRefusal(why);
     Sockets.reset(client);
   }
 
-  private void record(Refusal why) {
+  @Override
+  public void onForward(String authority) {
+    if (verdict.destination().host() instanceof Address
+        && claimedHosts.size() <= MAX_CLAIMED_HOSTS) {
+      claimedHosts.add(authority);
+      survives =
+          next ->
+              claimedHosts.size() <= MAX_CLAIMED_HOSTS
+                  && claimedHosts.stream().allMatch(host -> next.checkAuthority(host).isEmpty());
+    }
+  }
+
+  @Override
+  public void onRefusal(Refusal why) {
     gate.record(verdict.destination(), why);
   }
 }

@@ -3,6 +3,7 @@ package dev.postern.node.proxy;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -19,11 +20,16 @@ import java.util.function.Supplier;
 final class Greeting extends ChannelInboundHandlerAdapter {
   private static final int PATIENCE_MILLIS = 100;
 
+  /** How long a client may stay silent once no greeting can come. If it speaks, it is told why. */
+  private static final int GRACE_MILLIS = 2_000;
+
+  private final Channel client;
   private final Consumer<Channel> onGreeting;
   private final Promise<Void> cancelled;
 
   /** {@code onGreeting} adds the handlers that then get the origin's bytes. */
   Greeting(Channel client, Supplier<Future<Channel>> dial, Consumer<Channel> onGreeting) {
+    this.client = client;
     this.onGreeting = onGreeting;
     cancelled = client.eventLoop().newPromise();
     Future<?> timer =
@@ -43,8 +49,21 @@ final class Greeting extends ChannelInboundHandlerAdapter {
         origin.pipeline().addLast(this);
         origin.read();
         cancelled.addListener(_ -> closeIfSilent(origin));
+      } else {
+        giveUp();
       }
     });
+  }
+
+  private void giveUp() {
+    Future<?> timer =
+        client.eventLoop().schedule(() -> Sockets.reset(client), GRACE_MILLIS, MILLISECONDS);
+    cancelled.addListener(_ -> timer.cancel(false));
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext ctx) {
+    giveUp();
   }
 
   private void closeIfSilent(Channel origin) {

@@ -9,10 +9,10 @@ import dev.postern.node.proxy.dns.HostTable;
 import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.tls.Authority;
 import dev.postern.node.proxy.tls.Leaves;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.HostsFile;
 import dev.postern.node.proxy.upstream.NodeGuard;
 import dev.postern.node.proxy.upstream.Resolver;
-import dev.postern.node.proxy.upstream.SocketBudget;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.node.proxy.upstream.UpstreamProxy;
 import io.grpc.StatusRuntimeException;
@@ -75,9 +75,10 @@ class NettyProxy implements Proxy, HealthCheck {
             new Leaves(() -> authority.issuer().orElseThrow(), InstantSource.system()),
             settings.upstreamTls(),
             guard,
-            new SocketBudget(
+            Budget.ofSockets(
                 ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class)
                     .getMaxFileDescriptorCount()),
+            Budget.ofBodies(Runtime.getRuntime().maxMemory()),
             loop ->
                 uplinks.computeIfAbsent(
                     loop, _ -> new Uplink(loop, new Resolver(loop, hostsFile), upstreamProxy)),

@@ -8,9 +8,10 @@ import dev.postern.node.proxy.dns.DnsResponder;
 import dev.postern.node.proxy.dns.HostTable;
 import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.http.Origins;
+import dev.postern.node.proxy.http.Session;
 import dev.postern.node.proxy.tls.Leaves;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Dialer;
-import dev.postern.node.proxy.upstream.SocketBudget;
 import dev.postern.node.proxy.upstream.Sockets;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.policy.Address;
@@ -20,6 +21,7 @@ import dev.postern.policy.HostName;
 import dev.postern.policy.Policy;
 import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
+import dev.postern.policy.Verdict;
 import dev.postern.proto.RuleSet;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -40,6 +42,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
@@ -57,7 +60,8 @@ final class SandboxGate implements Proxy.Gate {
   private final EventLoop loop;
   private final HostTable hosts;
   private final Leaves leaves;
-  private final SocketBudget.Share sockets;
+  private final Budget.Share sockets;
+  private final Budget.Share bodies;
   private final Dialer dialer;
   private final Origins origins;
   private final Dialer ownDialer;
@@ -86,6 +90,7 @@ final class SandboxGate implements Proxy.Gate {
     leaves = commons.leaves();
     compiler = commons.compiler();
     sockets = commons.sockets().new Share();
+    bodies = commons.bodies().new Share();
     Uplink uplink = commons.uplinks().apply(loop);
     dialer = new Dialer(uplink, commons.guard(), sockets, to -> policy.decide(to));
     origins = new Origins(dialer, commons.upstreamTls());
@@ -129,7 +134,7 @@ final class SandboxGate implements Proxy.Gate {
     int port = client.localAddress().getPort();
     Optional<Host> host =
         address.ip().isLoopbackAddress() ? Optional.empty() : hosts.hostAt(address);
-    Optional<Refusal> overLimit = sockets.take();
+    Optional<Refusal> overLimit = sockets.take(1);
     if (overLimit.isPresent()) {
       record(new Destination(host.orElse(address), port), overLimit.get());
       Sockets.reset(client);
@@ -139,7 +144,7 @@ final class SandboxGate implements Proxy.Gate {
     client
         .closeFuture()
         .addListener(_ -> {
-          sockets.giveBack();
+          sockets.giveBack(1);
           clients.remove(client);
           connections.remove(client);
         });
@@ -188,7 +193,7 @@ final class SandboxGate implements Proxy.Gate {
   void shedBacklog() {
     loop.execute(() -> {
       List<Channel> excess = Backlog.excess(Stream.concat(clients.stream(), dialer.connections()));
-      excess.forEach(Sockets::reset);
+      excess.forEach(Sockets::cut);
       if (!excess.isEmpty() && ++refusals <= MAX_LOGGED_PER_SWEEP) {
         LOG.infof(
             "sandbox=%s lost %d stalled connections: the node is short of buffers, so each sandbox may leave %d MiB unread",
@@ -227,11 +232,7 @@ final class SandboxGate implements Proxy.Gate {
     return dialer;
   }
 
-  Origins origins() {
-    return origins;
-  }
-
-  Callbacks callbacks() {
-    return callbacks;
+  Session session(Supplier<Verdict<Credential>> verdict, boolean tls, Session.Observer observer) {
+    return new Session(verdict, tls, origins, callbacks, bodies, observer);
   }
 }

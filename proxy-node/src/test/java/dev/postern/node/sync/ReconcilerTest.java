@@ -107,9 +107,9 @@ class ReconcilerTest {
     spec.setHostname("box");
     assertReport(change("first"), STATE_RUNNING, 3);
 
-    run("mv /sys /moved; touch /sys");
     restartMachine();
-    assertFailsToStart("first", "not a directory");
+    Files.writeString(files().resolve("upper/proc"), "in the way of a mount");
+    assertFailsToStart("first", "/proc");
   }
 
   @Test

@@ -1,63 +1,88 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.LastHttpContent;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request's body on its way to an origin. It holds what can't be sent yet, and keeps a small one
- * until the reply starts, in case the request has to be sent again.
+ * until the reply starts, in case the request has to be sent again. What it keeps is a copy: a
+ * chunk of one byte may pin the whole buffer that it was read into.
  */
 final class Body {
   private static final int MAX_REPLAY_BYTES = 256 * 1024;
 
-  private final List<HttpContent> kept = new ArrayList<>(2);
+  /** Past this, the rest of a sandbox's budget is left for bodies that must be held. */
+  private static final int MAX_REPLAY_BYTES_IN_ALL = 8 << 20;
+
+  private final Budget.Share budget;
+  private @Nullable ByteBuf kept;
+  private @Nullable HttpHeaders trailers;
   private long size;
   private boolean whole = true;
-  private boolean ended;
 
-  /** Takes ownership of {@code chunk}. */
-  void hold(HttpContent chunk) {
-    kept.add(chunk);
+  Body(Budget.Share budget) {
+    this.budget = budget;
+  }
+
+  /** Takes ownership of {@code chunk}. If it refuses, the body is lost. */
+  Optional<Refusal> hold(HttpContent chunk) {
     count(chunk);
+    Optional<Refusal> refusal = keep(chunk.content());
+    chunk.release();
+    return refusal;
   }
 
   /** Notes a chunk that the caller is about to send. */
   void sending(HttpContent chunk) {
     count(chunk);
-    if (whole && size <= MAX_REPLAY_BYTES) {
-      kept.add(chunk.retainedDuplicate());
-    } else {
+    if (whole
+        && chunk.content().isReadable()
+        && (size > MAX_REPLAY_BYTES
+            || budget.held() > MAX_REPLAY_BYTES_IN_ALL
+            || keep(chunk.content()).isPresent())) {
       forget();
     }
   }
 
-  /** Gives the consumer ownership of a copy of each chunk so far. */
+  /** Gives the consumer ownership of all of it so far, as one chunk, if there is any. */
   void replay(Consumer<HttpContent> consumer) {
-    for (HttpContent chunk : List.copyOf(kept)) {
-      consumer.accept(chunk.retainedDuplicate());
+    ByteBuf bytes = kept == null ? Unpooled.EMPTY_BUFFER : kept.copy();
+    if (trailers != null) {
+      consumer.accept(
+          trailers.isEmpty() && !bytes.isReadable()
+              ? LastHttpContent.EMPTY_LAST_CONTENT
+              : new DefaultLastHttpContent(bytes, trailers.copy()));
+    } else if (bytes.isReadable()) {
+      consumer.accept(new DefaultHttpContent(bytes));
     }
   }
 
   /** A copy of the start of what is held. */
   byte[] first(int limit) {
-    ByteBuffer start = ByteBuffer.allocate((int) Math.min(limit, size));
-    for (HttpContent chunk : kept) {
-      ByteBuf bytes = chunk.content();
-      start.put(
-          bytes.nioBuffer(bytes.readerIndex(), Math.min(start.remaining(), bytes.readableBytes())));
-    }
-    return start.array();
+    return kept == null
+        ? new byte[0]
+        : ByteBufUtil.getBytes(kept, 0, Math.min(limit, kept.readableBytes()));
   }
 
   void forget() {
     whole = false;
-    kept.forEach(HttpContent::release);
-    kept.clear();
+    if (kept != null) {
+      budget.giveBack(kept.readableBytes());
+      kept.release();
+      kept = null;
+    }
   }
 
   boolean canReplay() {
@@ -65,15 +90,27 @@ final class Body {
   }
 
   boolean hasEnded() {
-    return ended;
+    return trailers != null;
   }
 
   long size() {
     return size;
   }
 
+  private Optional<Refusal> keep(ByteBuf bytes) {
+    int length = bytes.readableBytes();
+    Optional<Refusal> refusal = length == 0 ? Optional.empty() : budget.take(length);
+    if (length > 0 && refusal.isEmpty()) {
+      kept = kept == null ? ByteBufAllocator.DEFAULT.directBuffer(length) : kept;
+      kept.writeBytes(bytes, bytes.readerIndex(), length);
+    }
+    return refusal;
+  }
+
   private void count(HttpContent chunk) {
     size += chunk.content().readableBytes();
-    ended = chunk instanceof LastHttpContent;
+    if (chunk instanceof LastHttpContent last) {
+      trailers = last.trailingHeaders();
+    }
   }
 }

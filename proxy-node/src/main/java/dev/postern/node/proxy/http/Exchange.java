@@ -23,6 +23,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request and its reply, from the sandbox's leg to the origin's, whatever their versions.
@@ -60,7 +61,7 @@ final class Exchange {
   private final Session session;
   private final Leg client;
   private final Inbound request;
-  private final Body body = new Body();
+  private final Body body;
   private State state = new Waiting();
   private Reply reply = Reply.AWAITED;
   private Policy<Credential> decidedUnder;
@@ -68,10 +69,14 @@ final class Exchange {
   private boolean starting = true;
   private int attempts;
 
+  /** A call that serves this exchange alone, and so ends with it. */
+  private @Nullable Future<Credential.Headers> ownCall;
+
   private Exchange(Session session, Leg client, Inbound request) {
     this.session = session;
     this.client = client;
     this.request = request;
+    body = new Body(session.bodies());
     decidedUnder = session.verdict().get().policy();
     http2 = !request.isWebSocket();
     client.listen(new FromSandbox());
@@ -83,7 +88,7 @@ final class Exchange {
     try {
       request = Inbound.read(head, session.verdict().get().destination(), session.tls());
     } catch (Refused e) {
-      session.onRefusal().accept(e.refusal());
+      session.observer().onRefusal(e.refusal());
       RefusalReply.write(client, e.refusal(), head.method());
       client.release();
       return;
@@ -100,6 +105,7 @@ final class Exchange {
     switch (verdict.onRequest(request)) {
       case Decision.Deny<Credential>(Refusal refusal) -> refuse(refusal);
       case Decision.Forward<Credential> forward -> {
+        session.observer().onForward(request.authority());
         switch (forward.rule() == null ? Credential.Headers.NONE : forward.rule().credential()) {
           case Credential.Unavailable(Refusal refusal) -> refuse(refusal);
           case Credential.Headers headers -> connect(forward, headers);
@@ -114,12 +120,11 @@ final class Exchange {
     if (callback.fullRequest()) {
       after(
           gather(),
-          _ ->
-              after(
-                  session
-                      .callbacks()
-                      .call(callback, CallbackBody.withRequest(callback, forward, request, body)),
-                  connect));
+          _ -> {
+            byte[] shown = CallbackBody.withRequest(callback, forward, request, body);
+            ownCall = session.callbacks().call(callback, shown);
+            after(ownCall, connect);
+          });
     } else {
       after(session.callbacks().cached(callback, forward.upstream().destination()), connect);
     }
@@ -208,7 +213,7 @@ final class Exchange {
   }
 
   private void refuse(Refusal refusal) {
-    session.onRefusal().accept(refusal);
+    session.observer().onRefusal(refusal);
     RefusalReply.write(client, refusal, request.head().method());
     finish();
   }
@@ -220,6 +225,9 @@ final class Exchange {
     }
     state = new Done();
     body.forget();
+    if (ownCall != null) {
+      ownCall.cancel(false);
+    }
     if (reply == Reply.UPGRADED) {
       client.write(LastHttpContent.EMPTY_LAST_CONTENT); // a WebSocket ends when either side does
     }
@@ -236,14 +244,14 @@ final class Exchange {
       boolean last = chunk instanceof LastHttpContent;
       switch (state) {
         case Gathering _ -> {
-          body.hold(chunk);
+          body.hold(chunk).ifPresent(Exchange.this::refuse);
           if (hasEnoughToShow()) {
             stopGathering();
           }
         }
         case Waiting _ -> {
-          body.hold(chunk);
           client.setReading(last); // so that what we hold is one read's worth
+          body.hold(chunk).ifPresent(Exchange.this::refuse);
         }
         case Relaying relaying -> {
           body.sending(chunk);

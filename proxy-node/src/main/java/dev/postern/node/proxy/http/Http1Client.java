@@ -43,7 +43,7 @@ final class Http1Client extends Http1Leg {
 
     Turn(HttpRequest request) {
       method = request.method();
-      body = new ReuseCheck(method);
+      body = new ReuseCheck(request);
     }
   }
 

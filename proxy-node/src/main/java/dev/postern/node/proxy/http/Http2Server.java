@@ -81,6 +81,7 @@ final class Http2Server extends Http2Leg {
       headers.set(COOKIE, String.join("; ", headers.getAll(COOKIE))); // RFC 9113, section 8.2.3
     }
     if (awaitsUpgrade) {
+      checkArgument(!headers.contains(CONTENT_LENGTH));
       byte[] nonce = new byte[16];
       ThreadLocalRandom.current().nextBytes(nonce);
       Heads.askForWebSocket(

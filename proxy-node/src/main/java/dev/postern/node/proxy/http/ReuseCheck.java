@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpStatusClass;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.ByteProcessor;
 import java.util.Set;
 
@@ -23,11 +25,13 @@ final class ReuseCheck implements ByteProcessor {
       Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
 
   private final HttpMethod method;
+  private final long declared;
   private long size;
   private int matched;
 
-  ReuseCheck(HttpMethod method) {
-    this.method = method;
+  ReuseCheck(HttpRequest request) {
+    method = request.method();
+    declared = HttpUtil.getContentLength(request, 0L);
   }
 
   void sending(ByteBuf chunk) {
@@ -53,6 +57,9 @@ final class ReuseCheck implements ByteProcessor {
    * likely.
    */
   boolean allowsReuseAfter(HttpResponseStatus status) {
+    if (size < declared) {
+      return false; // the origin would take the rest from the next request
+    }
     return size == 0
         || (size <= MAX_SEARCHED_BYTES
             && matched < VERSION.length

@@ -1,6 +1,7 @@
 package dev.postern.node.proxy.http;
 
 import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Failures;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
@@ -9,7 +10,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ApplicationProtocolNegotiationHandler;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -17,14 +17,23 @@ import java.util.function.Supplier;
  * to the end of the channel's pipeline.
  *
  * @param verdict what the policy of this moment says of the connection's destination
- * @param onRefusal told of each request that is refused
+ * @param bodies the sandbox's budget for the bodies that the proxy keeps
  */
 public record Session(
     Supplier<Verdict<Credential>> verdict,
     boolean tls,
     Origins origins,
     Callbacks callbacks,
-    Consumer<Refusal> onRefusal) {
+    Budget.Share bodies,
+    Observer observer) {
+
+  /** Told what becomes of the connection's requests. */
+  public interface Observer {
+    void onRefusal(Refusal refusal);
+
+    /** A request with this {@code Host} is let through. */
+    default void onForward(String authority) {}
+  }
 
   public void serveHttp1(Channel channel) {
     Http1Server.serve(channel, this);

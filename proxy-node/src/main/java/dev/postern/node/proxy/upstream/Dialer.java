@@ -36,12 +36,12 @@ public final class Dialer {
   private final Supplier<AddressGuard> guard;
   private final Function<Destination, Verdict<?>> policy;
   private final Map<Channel, Route> open = new HashMap<>();
-  private final SocketBudget.Share sockets;
+  private final Budget.Share sockets;
 
   public Dialer(
       Uplink uplink,
       Supplier<AddressGuard> guard,
-      SocketBudget.Share sockets,
+      Budget.Share sockets,
       Function<Destination, Verdict<?>> policy) {
     this.uplink = uplink;
     this.sockets = sockets;
@@ -56,7 +56,7 @@ public final class Dialer {
 
   /** Fails with {@link Refused}. The channel comes not yet reading. */
   public Future<Channel> dial(Destination to) {
-    Optional<Refusal> refusal = policy.apply(to).refusal().or(sockets::take);
+    Optional<Refusal> refusal = policy.apply(to).refusal().or(() -> sockets.take(1));
     if (refusal.isPresent()) {
       return loop.newFailedFuture(new Refused(refusal.get()));
     }
@@ -71,7 +71,7 @@ public final class Dialer {
                 loop, uplink.resolver().resolve(to.host()), resolved -> connect(to, resolved));
     return channel.addListener(_ ->
         (channel.isSuccess() ? channel.getNow().closeFuture() : channel)
-            .addListener(_ -> sockets.giveBack()));
+            .addListener(_ -> sockets.giveBack(1)));
   }
 
   public Stream<Channel> connections() {
@@ -80,8 +80,7 @@ public final class Dialer {
 
   /** Ends each connection that the policy no longer allows. */
   public void enforce() {
-    Map.copyOf(open)
-        .forEach((channel, route) -> check(route).ifPresent(_ -> Sockets.reset(channel)));
+    Map.copyOf(open).forEach((channel, route) -> check(route).ifPresent(_ -> Sockets.cut(channel)));
   }
 
   private Future<Channel> connect(Destination to, List<Address> resolved) {

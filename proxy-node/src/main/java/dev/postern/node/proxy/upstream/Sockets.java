@@ -7,6 +7,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
 
 /** The ways to end a connection. */
 public final class Sockets {
@@ -18,6 +19,15 @@ public final class Sockets {
       channel.config().setOption(ChannelOption.SO_LINGER, 0);
       ChannelHandlerContext first = channel.pipeline().firstContext();
       (first == null ? channel : first).close(); // past any handler that would say goodbye first
+    }
+  }
+
+  /** Resets a connection from outside. Its handlers are told, or they would pass on a clean end. */
+  public static void cut(Channel channel) {
+    if (channel.isOpen()) {
+      channel.config().setOption(ChannelOption.SO_LINGER, 0);
+      channel.pipeline().fireExceptionCaught(new IOException("cut by the proxy"));
+      reset(channel);
     }
   }
 

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class SocketBudgetTest {
-  private static int takeAll(SocketBudget.Share share) {
+class BudgetTest {
+  private static int takeAll(Budget.Share share) {
     int taken = 0;
-    while (share.take().isEmpty()) {
+    while (share.take(1).isEmpty()) {
       taken++;
     }
     return taken;
@@ -17,17 +17,17 @@ class SocketBudgetTest {
 
   @Test
   void oneSandboxHasAStatedLimitAndGetsBackWhatItCloses() {
-    SocketBudget.Share share = new SocketBudget(1 << 20).new Share();
+    Budget.Share share = Budget.ofSockets(1 << 20).new Share();
 
-    assertThat(takeAll(share)).isEqualTo(SocketBudget.MAX_EACH);
-    assertThat(share.take().orElseThrow().message()).contains("8192");
-    share.giveBack();
+    assertThat(takeAll(share)).isEqualTo(8_192);
+    assertThat(share.take(1).orElseThrow().message()).contains("may have is 8192");
+    share.giveBack(1);
     assertThat(takeAll(share)).isOne();
   }
 
   @Test
   void greedySandboxesLeaveRoomForTheNext() {
-    var budget = new SocketBudget(20_000);
+    var budget = Budget.ofSockets(20_000);
 
     List<Integer> taken = Stream.generate(() -> takeAll(budget.new Share())).limit(6).toList();
 

@@ -1,0 +1,65 @@
+package dev.postern.node.proxy.upstream;
+
+import dev.postern.policy.Reason;
+import dev.postern.policy.Refusal;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Shares something that the node has only so much of among its sandboxes. One may take more only
+ * while it holds less than is free, so however many are greedy, some is left for the next.
+ */
+public final class Budget {
+  private final AtomicLong free;
+  private final long maxEach;
+  private final String unit;
+
+  private Budget(long total, long maxEach, String unit) {
+    free = new AtomicLong(total);
+    this.maxEach = maxEach;
+    this.unit = unit;
+  }
+
+  /**
+   * Sockets, on both sides of the proxy. A quarter of the process's limit stays outside it, for
+   * commands, files and the other services.
+   */
+  public static Budget ofSockets(long descriptorLimit) {
+    return new Budget(descriptorLimit * 3 / 4, 8_192, "connections to and from the proxy");
+  }
+
+  /** Bytes of requests' bodies that the proxy keeps. */
+  public static Budget ofBodies(long maxMemory) {
+    return new Budget(maxMemory / 4, 64 << 20, "bytes of requests waiting in the proxy");
+  }
+
+  /** One sandbox's part. For one event loop. */
+  public final class Share {
+    private long held;
+
+    /** Takes that much, or says why not. */
+    public Optional<Refusal> take(long amount) {
+      if (held + amount > Math.min(maxEach, free.get())) {
+        String limit =
+            held + amount > maxEach
+                ? "the most that one may have is " + maxEach
+                : "that is its share of what the node has left";
+        return Optional.of(
+            new Refusal(
+                Reason.LIMIT_REACHED, "this sandbox has " + held + " " + unit + ", and " + limit));
+      }
+      held += amount;
+      free.addAndGet(-amount);
+      return Optional.empty();
+    }
+
+    public void giveBack(long amount) {
+      held -= amount;
+      free.addAndGet(amount);
+    }
+
+    public long held() {
+      return held;
+    }
+  }
+}
