@@ -54,4 +54,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>first-tier</id>
+      <activation>
+        <property>
+          <name>full</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>full</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -11,10 +11,13 @@ readonly DEBIAN_PROGRAMS=(
   ps=procps setpriv=util-linux newuidmap=uidmap
 )
 
-# Clients and servers that only the end-to-end tests run.
+# Clients and servers that only the end-to-end tests run. They lie inside the tools' prefix, which
+# the tests share with sandboxes.
+readonly TEST_PREFIX=$POSTERN_CACHE/tools/envs/test
 readonly TEST_CONDA_PACKAGES=(
   gh=2.102.0 go-nocgo=1.26.3 grpcurl=1.9.3 httpx=0.28.1 nodejs=24.16.0 openssh=10.5p1
   python=3.13.16 redis-server=8.8.0 requests=2.34.2 rust=1.96.0 uv=0.12.21
+  langsmith=0.7.22 websockets=16.0
 )
 readonly TEST_DEBIAN_PROGRAMS=(git=git h2load=nghttp2-client)
 
@@ -47,14 +50,14 @@ install_conda() {
   echo "$*" >"$prefix/pinned"
 }
 
-# install_npm PREFIX PROJECT: what the project's lock file names, with the prefix's own npm.
+# install_npm DIR PROJECT: what the project's lock file names, with the tests' own npm.
 install_npm() {
-  local dir=$1/npm
+  local dir=$1
   cmp --silent "$2/package-lock.json" "$dir/pinned" && return
   say "Installing the packages of $2 in $dir"
   mkdir -p "$dir"
   cp "$2"/package{,-lock}.json "$dir"
-  PATH=$1/bin:$PATH npm ci --prefix "$dir" --ignore-scripts --no-audit --no-fund \
+  PATH=$TEST_PREFIX/bin:$PATH npm ci --prefix "$dir" --ignore-scripts --no-audit --no-fund \
     --no-update-notifier </dev/null >/dev/null
   cp "$2/package-lock.json" "$dir/pinned"
 }
@@ -74,11 +77,16 @@ install_tools() (
   "$root/deploy/bin/build-snapshot" "$POSTERN_CACHE/snapshot"
 )
 
-# After install_tools: this prefix lies inside that one, which the tests share with sandboxes.
+# After install_tools.
 install_test_tools() (
-  prefix=$POSTERN_CACHE/tools/envs/test
   lock_cache
   install_debian "${TEST_DEBIAN_PROGRAMS[@]}"
-  install_conda "$prefix" "${TEST_CONDA_PACKAGES[@]}"
-  install_npm "$prefix" "$root/e2e/src/test/servers"
+  install_conda "$TEST_PREFIX" "${TEST_CONDA_PACKAGES[@]}"
+  install_npm "$TEST_PREFIX/npm" "$root/e2e/src/test/servers"
+)
+
+# After install_test_tools: the large installs, which only tests tagged "full" use.
+install_full_test_tools() (
+  lock_cache
+  install_npm "$TEST_PREFIX/agents" "$root/e2e/src/test/agents"
 )
