@@ -34,6 +34,7 @@ quarkus.datasource.password=$(database_password)
 postern.secrets.address=127.0.0.1:$(port secrets-service)
 postern.public-url=${POSTERN_PUBLIC_URL:-$(endpoint)}
 postern.bootstrap.api-key-sha256=$(api_key | tr -d '\n' | sha256sum | cut -c-64)
+postern.operator-key-sha256=$(tr -d '[:space:]' <operator-key | sha256sum | cut -c-64)
 PROPERTIES
 
   configure proxy-node --node <<PROPERTIES

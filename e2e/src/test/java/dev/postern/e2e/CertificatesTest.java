@@ -2,10 +2,8 @@ package dev.postern.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayInputStream;
-import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -68,7 +66,7 @@ class CertificatesTest extends EndToEnd {
       strings = {"", "env -i", "setpriv --reuid=nobody --regid=nogroup --clear-groups env -i"})
   void curlGitAndPythonTrustUsAndThePublicRootsAsAnyUser(String as) {
     if (as.contains("nobody")) {
-      requireSeveralUsers();
+      assumeRoot("an ordinary user's sandboxes have no user but root");
     }
     Origin decrypted = internet.https("a.api.test");
     Origin other = internet.https("other.test");
@@ -113,13 +111,5 @@ class CertificatesTest extends EndToEnd {
           .contains(" 502", "the certificate of " + host);
       assertThat(origin.requests()).isEmpty();
     });
-  }
-
-  /** Only the machine's root, whose user namespace maps every id, can give a box more than one. */
-  private static void requireSeveralUsers() {
-    boolean root = Host.read(Path.of("/proc/self/uid_map")).strip().endsWith(" 4294967295");
-    String reason = "an ordinary user's sandboxes have no user but root";
-    assertThat(root || !"true".equals(System.getenv("CI"))).as("CI needs root: " + reason).isTrue();
-    assumeTrue(root, reason);
   }
 }

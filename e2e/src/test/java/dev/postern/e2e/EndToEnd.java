@@ -1,6 +1,7 @@
 package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import java.util.UUID;
@@ -37,5 +38,12 @@ abstract class EndToEnd {
       api.get("http://127.0.0.1:" + stack.port(service + "-health") + "/q/health/live").ok();
       assertThat(stack.log(service)).as("the log of " + service).doesNotContain("LEAK:");
     }
+  }
+
+  /** Skips the test, or in CI fails it, unless this user namespace maps every id. */
+  static void assumeRoot(String reason) {
+    boolean root = Host.read(Path.of("/proc/self/uid_map")).strip().endsWith(" 4294967295");
+    assertThat(root || !"true".equals(System.getenv("CI"))).as("CI needs root: " + reason).isTrue();
+    assumeTrue(root, reason);
   }
 }

@@ -175,7 +175,7 @@ class HeaderRulesTest extends EndToEnd {
     List<Origin> origins =
         List.of(
             internet.https("api.test", options -> options.setPort(8443)),
-            internet.https("api.test"),
+            origin,
             internet.http("api.test", 80));
     Box narrowed =
         api.box(

@@ -26,4 +26,7 @@ public interface ApiConfig {
   /** In hex. A database with no workspace gets the workspace {@code default}, with this key. */
   @WithName("bootstrap.api-key-sha256")
   Optional<String> firstKeySha256();
+
+  /** In hex. Without it, the operator's routes are closed. */
+  Optional<String> operatorKeySha256();
 }

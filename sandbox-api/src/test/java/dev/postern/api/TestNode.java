@@ -5,6 +5,7 @@ import static dev.postern.proto.SandboxReport.State.STATE_FAILED;
 import static dev.postern.proto.SandboxReport.State.STATE_RUNNING;
 import static dev.postern.proto.SandboxReport.State.STATE_STOPPED;
 
+import com.google.common.collect.Sets;
 import dev.postern.peer.LocalStack;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
@@ -53,6 +54,7 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
 
   public volatile BiConsumer<ExecRequest, StreamObserver<ExecEvent>> onExec = (_, _) -> {};
 
+  private final Map<String, SandboxReport> stopped = new ConcurrentHashMap<>();
   private final Path tls = LocalStack.identity(new Peer.Node(id));
   private final PeerChannels channels = new PeerChannels(() -> tls);
   private Server server;
@@ -91,10 +93,28 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
   /** Reports what it holds, and applies what it has missed. */
   public HeartbeatReply heartbeat() {
     var request = HeartbeatRequest.newBuilder().setAddress(address);
-    held.keySet().forEach(sandbox -> request.addSandboxes(report(sandbox)));
+    Sets.union(held.keySet(), stopped.keySet())
+        .forEach(sandbox -> request.addSandboxes(report(sandbox)));
     HeartbeatReply reply = control().heartbeat(request.build());
     reply.getStaleIdsList().forEach(this::converge);
     return reply;
+  }
+
+  /** Stops a sandbox of its own accord. */
+  public void halt(String sandbox, String reason) {
+    rest(sandbox, held.get(sandbox).spec().getRevision(), reason);
+  }
+
+  private void rest(String sandbox, long revision, String reason) {
+    held.remove(sandbox);
+    stopped.put(
+        sandbox,
+        SandboxReport.newBuilder()
+            .setId(sandbox)
+            .setState(STATE_STOPPED)
+            .setRevision(revision)
+            .setMessage(reason)
+            .build());
   }
 
   public List<SandboxSpec> fetch(String sandbox) {
@@ -129,13 +149,17 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
     for (SandboxSpec spec : fetch(sandbox)) {
       if (spec.getGoal() == SandboxSpec.Goal.GOAL_DELETED) {
         held.remove(sandbox);
+        stopped.remove(sandbox);
         return report(sandbox).setState(STATE_DELETED).setRevision(spec.getRevision());
       }
-      if (report(sandbox).getRevision() < spec.getRevision()) {
+      if (spec.getGoal() == SandboxSpec.Goal.GOAL_STOPPED) {
+        rest(sandbox, spec.getRevision(), "");
+      } else if (report(sandbox).getRevision() < spec.getRevision()) {
         try {
           ResolveReply values = resolve(spec.getRules().getBindingId());
           beforeApplying.accept(spec);
           held.put(sandbox, new Held(spec, values));
+          stopped.remove(sandbox);
         } catch (RuntimeException e) {
           var report = report(sandbox).setMessage(e.getMessage());
           return held.containsKey(sandbox) ? report : report.setState(STATE_FAILED);
@@ -154,6 +178,9 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
   }
 
   private SandboxReport.Builder report(String sandbox) {
+    if (stopped.containsKey(sandbox)) {
+      return stopped.get(sandbox).toBuilder();
+    }
     Held running = held.get(sandbox);
     var report = SandboxReport.newBuilder().setId(sandbox).setState(STATE_STOPPED);
     return running == null

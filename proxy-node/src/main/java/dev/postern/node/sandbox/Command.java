@@ -5,15 +5,14 @@ import com.google.protobuf.UnsafeByteOperations;
 import dev.postern.node.sandbox.linux.Fd;
 import dev.postern.node.sandbox.linux.Pid;
 import dev.postern.node.sandbox.linux.Pipe;
-import dev.postern.proto.ExecEvent;
 import dev.postern.proto.Exit;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /**
  * A process in a sandbox, and its output. It has ended when that process has, whatever it has left
@@ -23,20 +22,36 @@ import java.util.function.Consumer;
 public final class Command implements AutoCloseable {
   private static final int KILLED = 128 + 9;
 
+  /** The most that a pipe can hold. */
+  private static final int MAX_BUFFERED_BYTES = 1 << 20;
+
+  /** Takes a command's output. Stream 0 is stdout, and 1 is stderr. */
+  public interface Reader {
+    void accept(int stream, ByteString chunk) throws IOException;
+  }
+
   private final Pid process;
-  private final Pipe stdout;
-  private final Pipe stderr;
+  private final int pid;
+  private final Stdio stdio;
   private final Sandbox sandbox;
+  private final Runnable onClose;
   private final CompletableFuture<Exit> exit = new CompletableFuture<>();
   private boolean timedOut;
 
-  /** Takes ownership of the process and the pipes. A time-out of zero is none. */
-  Command(Pid process, Pipe stdout, Pipe stderr, Duration timeout, Sandbox sandbox) {
+  /** Takes ownership of the process. A time-out of zero is none. */
+  Command(Pid process, Stdio stdio, Duration timeout, Sandbox sandbox, Runnable onClose)
+      throws IOException {
     this.process = process;
-    this.stdout = stdout;
-    this.stderr = stderr;
+    this.stdio = stdio;
     this.sandbox = sandbox;
+    this.onClose = onClose;
+    pid = process.innerNumber();
     Thread.ofPlatform().name("command-exit").daemon().start(() -> watch(timeout));
+  }
+
+  /** Its process id inside the sandbox. */
+  public int pid() {
+    return pid;
   }
 
   private void watch(Duration timeout) {
@@ -65,56 +80,64 @@ public final class Command implements AutoCloseable {
     }
   }
 
+  /** Waits until it has room for all of them. */
+  public void write(ByteString bytes) throws IOException {
+    stdio.write(bytes);
+  }
+
+  public void closeInput() throws IOException {
+    stdio.closeInput();
+  }
+
+  public void resize(int columns, int rows) {
+    stdio.resize(columns, rows);
+  }
+
   /**
-   * Passes on its output, and then its exit. While the reader blocks, so do the command's writes.
-   * This waits in the kernel: call it on a platform thread.
+   * Passes on its output until it ends. While the reader blocks, so do the command's writes. This
+   * waits in the kernel: call it on a platform thread.
    */
-  public void follow(Consumer<ExecEvent> reader) throws IOException {
-    var watched = new ArrayList<>(List.of(process.fd(), stdout.fd(), stderr.fd()));
-    while (true) {
-      List<Fd> ready = Fd.awaitReadable(watched, -1);
-      if (ready.contains(process.fd())) {
-        break;
-      }
-      for (Pipe pipe : List.of(stdout, stderr)) {
-        if (ready.contains(pipe.fd()) && pass(pipe, reader) == 0) {
-          watched.remove(pipe.fd());
+  public Exit follow(Reader reader) throws IOException {
+    List<Pipe> outputs = stdio.outputs();
+    var watched = new ArrayList<>(List.of(process.fd()));
+    outputs.forEach(pipe -> watched.add(pipe.fd()));
+    for (List<Fd> ready = List.of();
+        !ready.contains(process.fd());
+        ready = Fd.awaitReadable(watched, -1)) {
+      for (int stream = 0; stream < outputs.size(); stream++) {
+        Fd fd = outputs.get(stream).fd();
+        if (ready.contains(fd) && pass(outputs, stream, reader) < 0) {
+          watched.remove(fd);
         }
       }
     }
-    // All that it wrote is in the pipes by now. What comes later is from background jobs.
-    for (Pipe pipe : List.of(stdout, stderr)) {
-      int left = pipe.available();
-      for (int passed = 1; left > 0 && passed > 0; left -= passed) {
-        passed = pass(pipe, reader);
+    // All that it wrote is in the pipes by now. Background jobs may go on writing for ever.
+    for (int stream = 0; stream < outputs.size(); stream++) {
+      for (int left = MAX_BUFFERED_BYTES, passed = 1; left > 0 && passed > 0; left -= passed) {
+        passed = pass(outputs, stream, reader);
       }
     }
     if (exit.join().getCode() == KILLED && !sandbox.isRunning()) {
-      throw new CommandException(
-          CommandException.Reason.SANDBOX_STOPPED, "the sandbox stopped while the command ran");
+      throw sandbox.interruption();
     }
-    reader.accept(ExecEvent.newBuilder().setExit(exit.join()).build());
+    return exit.join();
   }
 
-  private int pass(Pipe pipe, Consumer<ExecEvent> reader) throws IOException {
-    ByteString chunk = UnsafeByteOperations.unsafeWrap(pipe.read());
-    if (!chunk.isEmpty()) {
-      var event = ExecEvent.newBuilder();
-      reader.accept(
-          (pipe.equals(stdout) ? event.setStdout(chunk) : event.setStderr(chunk)).build());
+  /** How many bytes there were, or -1 at the stream's end. */
+  private static int pass(List<Pipe> outputs, int stream, Reader reader) throws IOException {
+    Optional<byte[]> chunk = outputs.get(stream).read();
+    if (chunk.isPresent()) {
+      reader.accept(stream, UnsafeByteOperations.unsafeWrap(chunk.get()));
     }
-    return chunk.size();
+    return chunk.map(bytes -> bytes.length).orElse(-1);
   }
 
   /** Kills it if it is still running. */
   @Override
-  public void close() throws IOException {
+  public void close() {
     kill();
     exit.join();
-    sandbox.commandEnded();
-    try (stdout;
-        stderr) {
-      process.close();
-    }
+    process.close();
+    onClose.run();
   }
 }

@@ -1,32 +1,39 @@
 package dev.postern.node.sandbox;
 
-/** A command did not run to its end, through no fault of the node. */
-public final class CommandException extends RuntimeException {
-  /** Why. */
-  public enum Reason {
-    /** Its user, folder or program does not exist, or it can't be put to the kernel. */
-    INVALID,
-    NOT_RUNNING,
-    TOO_MANY,
-    SANDBOX_STOPPED
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+
+/** A command did not run to its end, or can't be followed. Its status is the call's. */
+public final class CommandException extends StatusRuntimeException {
+  private CommandException(Status status, String message) {
+    super(status.withDescription(message));
   }
 
-  private final Reason reason;
-
-  public CommandException(Reason reason, String message) {
-    super(message);
-    this.reason = reason;
-  }
-
+  /** Its user, folder or program does not exist, or it can't be put to the kernel. */
   static CommandException invalid(String message) {
-    return new CommandException(Reason.INVALID, message);
+    return new CommandException(Status.INVALID_ARGUMENT, message);
+  }
+
+  static CommandException tooMany(int limit) {
+    return new CommandException(
+        Status.RESOURCE_EXHAUSTED,
+        "the sandbox is running its limit of " + limit + " commands at once");
   }
 
   public static CommandException notRunning() {
-    return new CommandException(Reason.NOT_RUNNING, "the sandbox is not running");
+    return new CommandException(Status.FAILED_PRECONDITION, "the sandbox is not running");
   }
 
-  public Reason reason() {
-    return reason;
+  public static CommandException lost(String why) {
+    return new CommandException(Status.ABORTED, why);
+  }
+
+  public static CommandException unknown() {
+    return new CommandException(Status.NOT_FOUND, "the sandbox has run no command with this id");
+  }
+
+  public static CommandException expired() {
+    return new CommandException(
+        Status.OUT_OF_RANGE, "a command with this id has run, and its output is no longer kept");
   }
 }

@@ -3,16 +3,21 @@ package dev.postern.node.sandbox;
 import dev.postern.node.sandbox.linux.IdRange;
 import dev.postern.node.sandbox.linux.Pid;
 import dev.postern.node.sandbox.linux.Pipe;
+import dev.postern.node.sandbox.linux.Programs;
 import dev.postern.node.sandbox.linux.Task;
 import dev.postern.proto.ExecRequest;
+import dev.postern.proto.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jboss.logging.Logger;
 
 /** A sandbox's processes: an init, and whatever commands have started beside it. */
 final class Container {
+  private static final Logger LOG = Logger.getLogger(Container.class);
   private static final int STOP_POLL_MILLIS = 100;
   private static final int STOP_POLLS = 300;
 
@@ -41,9 +46,36 @@ final class Container {
     return new Network(init.proc("ns/net"));
   }
 
-  Pid exec(ExecRequest request, Pipe stdout, Pipe stderr) throws IOException {
-    var invocation = Invocation.of(request, new GuestFiles(init.proc("root")), ids);
-    return runc.exec(id, oci.process(invocation), stdout, stderr);
+  /** Its root folder, as its processes see it. The init lacks the capability to change that. */
+  Path root() {
+    return init.proc("root");
+  }
+
+  Pid exec(ExecRequest request, Stdio stdio) throws IOException {
+    var invocation = Invocation.of(request, new GuestFiles(root()), ids);
+    boolean terminal = request.getInput() == ExecRequest.Input.INPUT_TERMINAL;
+    return runc.exec(id, oci.process(invocation, terminal), request.getInput(), stdio);
+  }
+
+  /**
+   * Discards what is written to a pipe from now on, in a process that outlives the node if need be,
+   * ends with the last writer, and counts against the sandbox's limits.
+   */
+  void drain(Pipe pipe) {
+    try {
+      Process cat = Programs.prepare(List.of("cat")).redirectInput(pipe.otherEnd()).start();
+      if (!ids.isSingle()) {
+        runc.charge(id, cat.pid());
+      }
+    } catch (IOException e) {
+      LOG.debugf("Sandbox %s, or its last writer, ended before its output was drained: %s", id, e);
+    }
+  }
+
+  void resize(Limits limits) throws IOException {
+    if (!ids.isSingle()) {
+      runc.update(id, oci.resources(limits));
+    }
   }
 
   /** Ends every process, and with them the namespaces, mounts and cgroups. Safe to repeat. */

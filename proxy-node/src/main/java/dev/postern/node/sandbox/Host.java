@@ -1,6 +1,7 @@
 package dev.postern.node.sandbox;
 
 import dev.postern.node.sandbox.linux.Programs;
+import dev.postern.node.sandbox.linux.Volume;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 @Singleton
 public class Host {
   private static final List<String> PROGRAMS =
-      List.of("runc", "catatonit", "nft", "ip", "nsenter", "unshare", "setpriv");
+      List.of("runc", "catatonit", "nft", "ip", "nsenter", "unshare", "setpriv", "find");
 
   private final Path stateDir;
   private final Path snapshot;
@@ -78,6 +79,11 @@ public class Host {
 
   List<Path> sharedDirs() {
     return List.copyOf(sharedDirs);
+  }
+
+  /** The one that holds the sandboxes' files. */
+  public Volume volume() throws IOException {
+    return Volume.holding(stateDir);
   }
 
   /** A folder of the node's state, made if it is missing. */

@@ -42,6 +42,9 @@ record Invocation(List<String> argv, Map<String, String> env, String workDir, Ac
 
     Map<String, String> env = Trust.variables();
     env.putAll(Map.of("PATH", PATH, "HOME", home, "USER", user.name(), "LANG", "C.UTF-8"));
+    if (request.getInput() == ExecRequest.Input.INPUT_TERMINAL) {
+      env.put("TERM", "xterm-256color");
+    }
     env.putAll(request.getEnvMap());
     return new Invocation(request.getArgvList(), env, workDir, user);
   }

@@ -70,13 +70,14 @@ final class Oci {
     if (!ids.isSingle()) {
       // Relative, so that whatever limits the node's cgroup limits its sandboxes too.
       linux.put("cgroupsPath", "postern-" + spec.getId());
-      limit(linux.withObject("/resources"), spec.getLimits());
+      linux.set("resources", resources(spec.getLimits()));
       linux.withObject("/sysctl").put("net.ipv4.ping_group_range", "0 " + (ids.size() - 1));
     }
     return config;
   }
 
-  private static void limit(ObjectNode resources, Limits limits) {
+  ObjectNode resources(Limits limits) {
+    ObjectNode resources = json.createObjectNode();
     resources.putObject("pids").put("limit", MAX_PROCESSES);
     long bytes = limits.getMemBytes();
     if (bytes > 0) {
@@ -84,18 +85,22 @@ final class Oci {
     }
     // A ceiling above what the node has is none, and cgroup v1 would refuse it.
     long millicores = limits.getCpuMillicores();
-    if (millicores > 0 && millicores < Runtime.getRuntime().availableProcessors() * 1000L) {
-      long quota = Math.max(millicores, MIN_CPU_MILLICORES) * CPU_PERIOD_MICROS / 1000;
-      resources.putObject("cpu").put("period", CPU_PERIOD_MICROS).put("quota", quota);
-    }
+    boolean limited =
+        millicores > 0 && millicores < Runtime.getRuntime().availableProcessors() * 1000L;
+    long quota = Math.max(millicores, MIN_CPU_MILLICORES) * CPU_PERIOD_MICROS / 1000;
+    resources.putObject("cpu").put("period", CPU_PERIOD_MICROS).put("quota", limited ? quota : -1);
+    return resources;
   }
 
-  ObjectNode process(Invocation command) {
+  ObjectNode process(Invocation command, boolean terminal) {
     Account user = command.user();
     ObjectNode process = template.withObject("/process").deepCopy().put("cwd", command.workDir());
     command.argv().forEach(process.putArray("args")::add);
     ArrayNode variables = process.putArray("env");
     command.env().forEach((name, value) -> variables.add(name + "=" + value));
+    if (terminal) {
+      process.put("terminal", true).putObject("consoleSize").put("height", 24).put("width", 80);
+    }
     ObjectNode ids = process.putObject("user").put("uid", user.uid()).put("gid", user.gid());
     if (user.uid() == 0) {
       ObjectNode capabilities = process.withObject("/capabilities");

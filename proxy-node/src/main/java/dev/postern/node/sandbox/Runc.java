@@ -2,13 +2,15 @@ package dev.postern.node.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.postern.node.sandbox.linux.Console;
 import dev.postern.node.sandbox.linux.Fd;
 import dev.postern.node.sandbox.linux.Pid;
-import dev.postern.node.sandbox.linux.Pipe;
 import dev.postern.node.sandbox.linux.Programs;
+import dev.postern.proto.ExecRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,13 +41,39 @@ final class Runc {
   }
 
   /** Starts a process in a container, as the leader of a new session. */
-  Pid exec(UUID id, JsonNode process, Pipe stdout, Pipe stderr) throws IOException {
+  Pid exec(UUID id, JsonNode process, ExecRequest.Input input, Stdio stdio) throws IOException {
     try (var call = new Call()) {
       ProcessBuilder runc =
           call.detached(id, "exec", "--process=" + call.write("process.json", process));
       // A node started in the background ignores SIGINT or SIGHUP, and children inherit that.
       runc.command().addAll(0, List.of("env", "--default-signal"));
-      return call.started(runc.redirectOutput(stdout.writer()).redirectError(stderr.writer()));
+      if (input != ExecRequest.Input.INPUT_TERMINAL) {
+        stdio.attach(runc, input == ExecRequest.Input.INPUT_OPEN);
+        return call.started(runc);
+      }
+      try (var console = new Console(call.dir)) {
+        runc.command().add(runc.command().size() - 1, "--console-socket=" + console.address());
+        Pid started = call.started(runc);
+        stdio.attach(console.receive());
+        return started;
+      }
+    }
+  }
+
+  void update(UUID id, JsonNode resources) throws IOException {
+    try (var call = new Call()) {
+      call.await(
+          call.runc(
+              "update", "--resources=" + call.write("resources.json", resources), id.toString()));
+    }
+  }
+
+  /** Moves a process of the node into a container's cgroups. */
+  void charge(UUID id, long pid) throws IOException {
+    for (JsonNode cgroup :
+        JSON.readTree(root.resolve(id + "/state.json").toFile()).path("cgroup_paths")) {
+      Files.writeString(
+          Path.of(cgroup.asText(), "cgroup.procs"), Long.toString(pid), StandardOpenOption.WRITE);
     }
   }
 

@@ -2,15 +2,19 @@ package dev.postern.node.sandbox;
 
 import static dev.postern.node.sandbox.CommandException.invalid;
 
+import com.google.common.base.Strings;
+import com.google.common.math.LongMath;
 import dev.postern.node.Proxy;
-import dev.postern.node.sandbox.linux.Pipe;
 import dev.postern.proto.ExecRequest;
+import dev.postern.proto.Limits;
 import dev.postern.proto.RuleSet;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A started sandbox: its container, and its way out. Commands may run while it is changed. */
 public final class Sandbox {
@@ -24,12 +28,30 @@ public final class Sandbox {
 
   private final Container container;
   private final Proxy.Gate gate;
+  private final SandboxDir dir;
+  private final Disk disk;
+  private final Activity activity = new Activity();
   private final Semaphore commands = new Semaphore(MAX_COMMANDS);
-  private boolean gateClosed;
+  private volatile Limits limits = Limits.getDefaultInstance();
+  private volatile @Nullable String stoppedFor;
 
-  Sandbox(Container container, Proxy.Gate gate) {
+  /** Until it is closed, once, the sandbox is not idle. */
+  public interface Use extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  Sandbox(Container container, Proxy.Gate gate, SandboxDir dir) throws IOException {
     this.container = container;
     this.gate = gate;
+    this.dir = dir;
+    disk =
+        new Disk(
+            () ->
+                LongMath.saturatedAdd(
+                    DiskUsage.ofTree(dir.upper()),
+                    DiskUsage.ofDeletedFiles(container.root().resolve("proc"))),
+            state("overfull"));
   }
 
   /** False once it is stopped, or its init has ended. */
@@ -37,33 +59,80 @@ public final class Sandbox {
     return container.isRunning();
   }
 
+  /** Whether the node has stopped it. */
+  public boolean isStopped() {
+    return stoppedFor != null;
+  }
+
   /** Returns once these rules are in force. If it throws, the earlier ones still are. */
   public void enforce(RuleSet rules) {
     gate.enforce(rules);
   }
 
-  /** Starts a command with its input closed. The caller closes it. */
-  public Command exec(ExecRequest request) throws IOException {
-    if (!isRunning()) {
+  /** Throws if the kernel refuses, as it may when more memory is in use than the new limit. */
+  public void enforce(Limits next) throws IOException {
+    if (next.getCpuMillicores() != limits.getCpuMillicores()
+        || next.getMemBytes() != limits.getMemBytes()) {
+      container.resize(next);
+    }
+    startedWith(next);
+  }
+
+  void startedWith(Limits first) {
+    limits = first;
+    disk.limitTo(first.getFsCapacityBytes());
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  public Disk disk() {
+    return disk;
+  }
+
+  /** A path for the node's own notes on the sandbox, which can't see it. It goes with its files. */
+  public Path state(String name) {
+    return dir.path().resolve(name);
+  }
+
+  /** Throws {@link CommandException} if the sandbox is not running. */
+  public Use use() {
+    if (!isRunning() || !activity.begin()) {
       throw CommandException.notRunning();
     }
+    return activity::end;
+  }
+
+  /** Starts its idle time again. */
+  public void touch() {
+    activity.touch();
+  }
+
+  /** Once this is true, it takes no more commands, and the caller is to stop it. */
+  public boolean hasIdledOut() {
+    return activity.endIfIdleFor(Duration.ofSeconds(limits.getIdleSeconds()));
+  }
+
+  /** The caller closes the command. */
+  public Command exec(ExecRequest request) throws IOException {
+    Use use = use();
     if (!commands.tryAcquire()) {
-      throw new CommandException(
-          CommandException.Reason.TOO_MANY,
-          "the sandbox is running its limit of " + MAX_COMMANDS + " commands at once");
+      use.close();
+      throw CommandException.tooMany(MAX_COMMANDS);
     }
     var timeout = Duration.ofSeconds(Integer.toUnsignedLong(request.getTimeoutSeconds()));
-    Pipe stdout = null;
-    Pipe stderr = null;
+    var stdio = new Stdio();
+    Runnable release =
+        () -> {
+          commands.release();
+          use.close();
+          stdio.close(container::drain);
+        };
     try {
-      stdout = Pipe.open();
-      stderr = Pipe.open();
-      return new Command(container.exec(request, stdout, stderr), stdout, stderr, timeout, this);
+      return new Command(container.exec(request, stdio), stdio, timeout, this, release);
     } catch (IOException | RuntimeException e) {
-      try (Pipe _ = stdout;
-          Pipe _ = stderr) {
-        commandEnded();
-      }
+      release.run();
       blameCommand(String.valueOf(e.getMessage()));
       throw e;
     }
@@ -84,14 +153,17 @@ public final class Sandbox {
     }
   }
 
-  void commandEnded() {
-    commands.release();
+  /** What to tell a command that its end has killed. */
+  CommandException interruption() {
+    String why = Strings.nullToEmpty(stoppedFor);
+    return CommandException.lost(
+        "the sandbox stopped while the command ran" + (why.isEmpty() ? "" : ": " + why));
   }
 
   /** Ends its connections and processes, and keeps its files. Safe to repeat. */
-  public void stop() throws IOException {
-    if (!gateClosed) {
-      gateClosed = true;
+  public void stop(String reason) throws IOException {
+    if (stoppedFor == null) {
+      stoppedFor = reason;
       gate.close();
     }
     container.stop();

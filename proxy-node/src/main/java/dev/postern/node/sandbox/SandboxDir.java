@@ -60,7 +60,7 @@ record SandboxDir(Path path) {
     return new Overlay(List.of(names.dir(), commonLayer, snapshot), path);
   }
 
-  private Path upper() {
+  Path upper() {
     return path.resolve("upper");
   }
 }

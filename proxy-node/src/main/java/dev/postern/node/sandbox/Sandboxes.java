@@ -57,7 +57,7 @@ public class Sandboxes {
 
   private Optional<Sandbox> adopt(UUID id, Container container) throws IOException {
     try {
-      return Optional.of(new Sandbox(container, open(id, container.network().listen())));
+      return Optional.of(new Sandbox(container, open(id, container.network().listen()), dirOf(id)));
     } catch (IOException e) {
       LOG.warnf("Stopping sandbox %s, which can't be adopted: %s", id, e.getMessage());
       container.stop();
@@ -104,7 +104,9 @@ public class Sandboxes {
                 gate.set(opened);
                 opened.enforce(spec.getRules());
               });
-      return new Sandbox(container, requireNonNull(gate.get()));
+      var sandbox = new Sandbox(container, requireNonNull(gate.get()), dirOf(id));
+      sandbox.startedWith(spec.getLimits());
+      return sandbox;
     } catch (IOException | RuntimeException e) {
       Optional.ofNullable(gate.get()).ifPresent(Proxy.Gate::close);
       throw e;

@@ -10,6 +10,7 @@ import jakarta.inject.Singleton;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
@@ -28,6 +29,7 @@ class Heartbeat implements HealthCheck {
   private final Host host;
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Semaphore catchingUp = new Semaphore(1);
+  private final AtomicBoolean extraBeatIsDue = new AtomicBoolean();
   private volatile boolean registered;
   private boolean failing;
 
@@ -38,11 +40,28 @@ class Heartbeat implements HealthCheck {
   }
 
   void start() {
-    timer.execute(this::beat);
+    timer.execute(this::keepBeating);
+  }
+
+  /** Calls that come together share a beat. */
+  void beatNow() {
+    if (!extraBeatIsDue.getAndSet(true)) {
+      timer.execute(() -> {
+        extraBeatIsDue.set(false);
+        beat();
+      });
+    }
   }
 
   void stop(@Observes ShutdownEvent event) {
     timer.shutdownNow();
+  }
+
+  private void keepBeating() {
+    beat();
+    var _ =
+        timer.schedule(
+            this::keepBeating, registered ? PERIOD_MILLIS : FIRST_RETRY_MILLIS, MILLISECONDS);
   }
 
   private void beat() {
@@ -60,8 +79,6 @@ class Heartbeat implements HealthCheck {
       }
       failing = true;
     }
-    var _ =
-        timer.schedule(this::beat, registered ? PERIOD_MILLIS : FIRST_RETRY_MILLIS, MILLISECONDS);
   }
 
   private void catchUp(HeartbeatReply reply) {

@@ -2,6 +2,7 @@ package dev.postern.node.sync;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.postern.node.command.Commands;
 import dev.postern.peer.Callers;
 import dev.postern.peer.PeerConfig;
 import io.grpc.Server;
@@ -29,6 +30,7 @@ class NodeServer {
 
   NodeServer(
       Reconciler reconciler,
+      Commands commands,
       @Readiness Heartbeat heartbeat,
       PeerConfig identity,
       @ConfigProperty(name = "quarkus.http.host") String host,
@@ -44,7 +46,7 @@ class NodeServer {
             .build();
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress(host, port), credentials)
-            .addService(new NodeService(reconciler))
+            .addService(new NodeService(reconciler, commands))
             .intercept(new Callers())
             .maxInboundMessageSize(maxMessageBytes)
             .keepAliveTime(20, SECONDS)

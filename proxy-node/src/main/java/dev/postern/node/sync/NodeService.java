@@ -1,16 +1,19 @@
 package dev.postern.node.sync;
 
+import dev.postern.node.command.Commands;
+import dev.postern.node.sandbox.Sandbox;
 import dev.postern.peer.Callers;
 import dev.postern.peer.Peer;
+import dev.postern.peer.Streaming;
 import dev.postern.peer.Unary;
 import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.NodeGrpc;
+import dev.postern.proto.SteerReply;
+import dev.postern.proto.SteerRequest;
 import dev.postern.proto.SyncReply;
 import dev.postern.proto.SyncRequest;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
-import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.HashMap;
 import java.util.UUID;
@@ -18,9 +21,11 @@ import java.util.UUID;
 /** The calls that the API makes to a node. */
 final class NodeService extends NodeGrpc.NodeImplBase {
   private final Reconciler reconciler;
+  private final Commands commands;
 
-  NodeService(Reconciler reconciler) {
+  NodeService(Reconciler reconciler, Commands commands) {
     this.reconciler = reconciler;
+    this.commands = commands;
   }
 
   @Override
@@ -31,20 +36,36 @@ final class NodeService extends NodeGrpc.NodeImplBase {
           Callers.require(Peer.Api.class);
           var revisions = new HashMap<UUID, Long>();
           request.getRevisionsMap().forEach((id, revision) -> revisions.put(parse(id), revision));
+          if (request.getForUse()) {
+            revisions.keySet().forEach(reconciler::touch);
+          }
           return SyncReply.newBuilder().addAllSandboxes(reconciler.sync(revisions)).build();
         });
   }
 
   @Override
   public void exec(ExecRequest request, StreamObserver<ExecEvent> caller) {
-    try {
-      Callers.require(Peer.Api.class);
-      UUID id = parse(request.getSandboxId());
-      new ExecCall((ServerCallStreamObserver<ExecEvent>) caller)
-          .start(() -> reconciler.running(id), request);
-    } catch (StatusRuntimeException refusal) {
-      caller.onError(refusal);
-    }
+    Streaming.reply(
+        caller,
+        Thread.ofVirtual(),
+        events -> commands.follow(running(request.getSandboxId()), request, events));
+  }
+
+  @Override
+  public void steer(SteerRequest request, StreamObserver<SteerReply> caller) {
+    Streaming.reply(
+        caller,
+        Thread.ofVirtual(),
+        reply -> {
+          commands.steer(running(request.getSandboxId()), request);
+          reply.send(SteerReply.getDefaultInstance());
+        });
+  }
+
+  /** The sandbox that the API's current call is about. */
+  Sandbox running(String id) {
+    Callers.require(Peer.Api.class);
+    return reconciler.running(parse(id));
   }
 
   private static UUID parse(String id) {

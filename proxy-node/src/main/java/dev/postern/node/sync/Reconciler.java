@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 
 /** Makes the node's sandboxes what the API says that they should be. */
 @Singleton
@@ -83,6 +84,17 @@ class Reconciler {
 
   List<SandboxReport> reports() {
     return slots.values().stream().map(Slot::report).toList();
+  }
+
+  void forEachRunning(BiConsumer<Slot, Sandbox> action) {
+    slots
+        .values()
+        .forEach(slot -> slot.running().ifPresent(sandbox -> action.accept(slot, sandbox)));
+  }
+
+  /** Starts a sandbox's idle time again. If it has just run out, the sandbox is stopped first. */
+  void touch(UUID id) {
+    Optional.ofNullable(slots.get(id)).ifPresent(Slot::touch);
   }
 
   Sandbox running(UUID id) {

@@ -9,6 +9,7 @@ import dev.postern.node.sync.State.Stopped;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SandboxSpec;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.UUID;
 import org.jboss.logging.Logger;
@@ -23,6 +24,8 @@ final class Slot {
 
   /** Read without the lock, so that a slow change holds up neither commands nor heartbeats. */
   private volatile State state;
+
+  private boolean ephemeral;
 
   Slot(UUID id, State state, Sandboxes sandboxes, Specs specs) {
     this.id = id;
@@ -58,7 +61,7 @@ final class Slot {
       if (spec.isPresent()) {
         apply(spec.get());
       } else {
-        stop();
+        stop("");
       }
       return report();
     } catch (IOException | RuntimeException e) {
@@ -72,10 +75,12 @@ final class Slot {
   }
 
   private void apply(SandboxSpec spec) throws IOException {
+    ephemeral = spec.getEphemeral();
     switch (spec.getGoal()) {
       case GOAL_RUNNING -> run(spec);
+      case GOAL_STOPPED -> rest(spec.getRevision(), "");
       case GOAL_DELETED -> {
-        stop();
+        stop("");
         sandboxes.erase(id);
         state = new Deleted(spec.getRevision());
       }
@@ -86,19 +91,59 @@ final class Slot {
 
   private void run(SandboxSpec spec) throws IOException {
     if (state instanceof Running(var sandbox, long revision) && sandbox.isRunning()) {
-      if (spec.getRevision() > revision) {
-        sandbox.enforce(spec.getRules());
-        state = new Running(sandbox, spec.getRevision());
+      if (spec.getRevision() <= revision) {
+        return;
       }
-    } else {
-      stop();
-      state = new Running(sandboxes.start(spec), spec.getRevision());
+      sandbox.enforce(spec.getRules());
+      try {
+        sandbox.enforce(spec.getLimits());
+        state = new Running(sandbox, spec.getRevision());
+        return;
+      } catch (IOException e) {
+        LOG.infof("Sandbox %s is restarted to take its new size: %s", id, e.getMessage());
+      }
+    }
+    rest(0, "");
+    state = new Running(sandboxes.start(spec), spec.getRevision());
+  }
+
+  void touch() {
+    running()
+        .ifPresent(sandbox -> {
+          sandbox.touch();
+          try {
+            haltIfIdle(sandbox);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  void haltIfIdle(Sandbox sandbox) throws IOException {
+    if (sandbox.hasIdledOut()) {
+      halt(sandbox, "it was idle for " + sandbox.limits().getIdleSeconds() + " s");
     }
   }
 
-  private void stop() throws IOException {
+  /** Stops it for a reason of the node's, until the API asks again, unless it was replaced. */
+  synchronized void halt(Sandbox sandbox, String reason) throws IOException {
+    if (state instanceof Running(var current, long revision) && current.equals(sandbox)) {
+      LOG.infof("Stopping sandbox %s: %s", id, reason);
+      rest(revision, reason);
+    }
+  }
+
+  private void rest(long revision, String reason) throws IOException {
+    stop(reason);
+    if (ephemeral && sandboxes.hasFiles(id)) {
+      sandboxes.erase(id);
+    }
+    state = new Stopped(revision, reason);
+  }
+
+  private void stop(String reason) throws IOException {
     if (state instanceof Running running) {
-      running.sandbox().stop();
+      running.sandbox().stop(reason);
       state = new Stopped();
     }
   }

@@ -8,8 +8,13 @@ sealed interface State {
   /** Started. Revision 0 means adopted, with no rules yet. */
   record Running(Sandbox sandbox, long revision) implements State {}
 
-  /** With no processes, and perhaps no files yet. */
-  record Stopped() implements State {}
+  /** With no processes, and perhaps no files yet. The reason is the node's, if it stopped it. */
+  record Stopped(long revision, String reason) implements State {
+    /** With no revision in force, so that the next sync decides. */
+    Stopped() {
+      this(0, "");
+    }
+  }
 
   /** Its last start or delete failed. It has no processes. */
   record Failed(String reason) implements State {}
@@ -22,7 +27,12 @@ sealed interface State {
     return switch (this) {
       case Running(var sandbox, long revision) when sandbox.isRunning() ->
           report.setState(SandboxReport.State.STATE_RUNNING).setRevision(revision);
-      case Running _, Stopped _ -> report.setState(SandboxReport.State.STATE_STOPPED);
+      case Running _ -> report.setState(SandboxReport.State.STATE_STOPPED);
+      case Stopped(long revision, String reason) ->
+          report
+              .setState(SandboxReport.State.STATE_STOPPED)
+              .setRevision(revision)
+              .setMessage(reason);
       case Failed(String reason) ->
           report.setState(SandboxReport.State.STATE_FAILED).setMessage(reason);
       case Deleted(long revision) ->

@@ -5,8 +5,8 @@ import static dev.postern.node.sandbox.Outcome.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.postern.node.sandbox.CommandException.Reason;
 import dev.postern.proto.ExecRequest;
+import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,11 +128,15 @@ class CommandTest {
   @Test
   void stoppingTheSandboxAbortsItsCommandsAndRefusesMore() throws IOException {
     try (Command command = box.exec(bash("yes").build())) {
-      box.stop();
-      assertThat(catchThrowableOfType(CommandException.class, () -> Outcome.of(command)).reason())
-          .isEqualTo(Reason.SANDBOX_STOPPED);
+      box.stop("");
+      assertThat(
+              catchThrowableOfType(CommandException.class, () -> Outcome.of(command))
+                  .getStatus()
+                  .getCode())
+          .isEqualTo(Status.Code.ABORTED);
     }
-    assertThat(refusal(bash("true")).reason()).isEqualTo(Reason.NOT_RUNNING);
+    assertThat(refusal(bash("true")).getStatus().getCode())
+        .isEqualTo(Status.Code.FAILED_PRECONDITION);
   }
 
   @Test
@@ -143,7 +147,8 @@ class CommandTest {
       running.add(box.exec(sleep));
     }
 
-    assertThat(refusal(bash("true")).reason()).isEqualTo(Reason.TOO_MANY);
+    assertThat(refusal(bash("true")).getStatus().getCode())
+        .isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
     for (Command command : running) {
       command.close();
     }
@@ -162,6 +167,6 @@ class CommandTest {
   private void assertInvalid(ExecRequest.Builder request, String cause) {
     CommandException refusal = refusal(request);
     assertThat(refusal).hasMessageContaining(cause);
-    assertThat(refusal.reason()).isEqualTo(Reason.INVALID);
+    assertThat(refusal.getStatus().getCode()).isEqualTo(Status.Code.INVALID_ARGUMENT);
   }
 }

@@ -3,14 +3,11 @@ package dev.postern.node.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.Exit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 
 /** How a command in a sandbox ended. */
 public record Outcome(String stdout, String stderr, Exit exit) {
@@ -32,16 +29,9 @@ public record Outcome(String stdout, String stderr, Exit exit) {
   }
 
   static Outcome of(Command command) throws IOException {
-    var events = new ArrayList<ExecEvent>();
-    command.follow(events::add);
-    return new Outcome(
-        text(events, ExecEvent::getStdout),
-        text(events, ExecEvent::getStderr),
-        events.getLast().getExit());
-  }
-
-  private static String text(List<ExecEvent> events, Function<ExecEvent, ByteString> stream) {
-    return ByteString.copyFrom(events.stream().map(stream).toList()).toStringUtf8();
+    ByteString[] streams = {ByteString.EMPTY, ByteString.EMPTY};
+    Exit exit = command.follow((stream, chunk) -> streams[stream] = streams[stream].concat(chunk));
+    return new Outcome(streams[0].toStringUtf8(), streams[1].toStringUtf8(), exit);
   }
 
   String output() {

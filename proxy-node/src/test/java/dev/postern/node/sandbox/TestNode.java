@@ -53,7 +53,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
     for (Sandbox sandbox : started) {
-      sandbox.stop();
+      sandbox.stop("");
     }
     stopByScript();
     Programs.erase(shared());

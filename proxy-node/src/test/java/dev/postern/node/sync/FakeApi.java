@@ -32,6 +32,7 @@ public class FakeApi extends ControlGrpc.ControlImplBase
 
   static final Path UP = DIR.resolve("api-is-up");
   static final Identities CA = new Identities(DIR.resolve("ca/ca.crt"), DIR.resolve("ca/ca.key"));
+  static final String IDLES_IN_TWO_SECONDS = "00000000-0000-4000-8000-000000000002";
   static final Peer NODE = new Peer.Node("test");
 
   private Server server;
@@ -84,6 +85,7 @@ public class FakeApi extends ControlGrpc.ControlImplBase
   @Override
   public void fetch(FetchRequest request, StreamObserver<FetchReply> node) {
     var spec = TestNode.spec().setId(request.getSandboxIds(0));
+    spec.getLimitsBuilder().setIdleSeconds(spec.getId().equals(IDLES_IN_TWO_SECONDS) ? 2 : 0);
     node.onNext(FetchReply.newBuilder().addSandboxes(spec).build());
     node.onCompleted();
   }

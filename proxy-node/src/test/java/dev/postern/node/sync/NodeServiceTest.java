@@ -111,6 +111,20 @@ class NodeServiceTest {
   }
 
   @Test
+  void anIdleSandboxIsStoppedButNotWhileACommandRuns() throws InterruptedException {
+    var brief = SyncRequest.newBuilder().putRevisions(FakeApi.IDLES_IN_TWO_SECONDS, 1).build();
+    var _ = node.sync(brief);
+    var sleep = bash("sleep 3").setSandboxId(FakeApi.IDLES_IN_TWO_SECONDS).build();
+    assertThat(ImmutableList.copyOf(node.exec(sleep)).getLast().getExit().getCode()).isZero();
+
+    while (node.sync(brief).getSandboxes(0).getState() == SandboxReport.State.STATE_RUNNING) {
+      Thread.sleep(50);
+    }
+
+    assertThat(node.sync(brief).getSandboxes(0).getMessage()).isEqualTo("it was idle for 2 s");
+  }
+
+  @Test
   void outputWaitsForTheCallerAndThenArrivesWhole() {
     Iterator<ExecEvent> events = exec(bash("head -c 200M /dev/zero; touch /done"));
     long bytes = events.next().getStdout().size();
@@ -125,7 +139,7 @@ class NodeServiceTest {
   @Test
   void cancellingTheCallKillsTheCommand() {
     try (var call = Context.current().withCancellation()) {
-      call.run(() -> exec(bash("sleep 600 & echo began; wait")).next());
+      call.run(() -> exec(bash("sleep 600 & wait")).next());
     }
 
     assertThat(run("while pgrep -x sleep; do :; done")).isZero();
@@ -141,7 +155,7 @@ class NodeServiceTest {
   }
 
   private Iterator<ExecEvent> exec(ExecRequest.Builder request) {
-    return node.exec(request.setSandboxId(id).build());
+    return node.exec(request.setSandboxId(id).setCommandId(UUID.randomUUID().toString()).build());
   }
 
   private int run(String script) {

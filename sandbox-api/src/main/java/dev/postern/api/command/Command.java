@@ -8,6 +8,7 @@ import dev.postern.api.sandbox.RunConfig;
 import dev.postern.api.sandbox.Sandbox;
 import dev.postern.proto.ExecRequest;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * A valid request to run something.
@@ -23,11 +24,12 @@ record Command(List<String> argv, RunConfig runConfig, int timeoutSeconds) {
   private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3_600;
 
   static Command read(Field body) {
-    body.get("pty").refuseUnbuilt();
+
     return new Command(argv(body), runConfig(body), timeoutSeconds(body));
   }
 
-  ExecRequest in(Sandbox sandbox) {
+  /** With its input closed, killed when its caller goes, and forgotten when it ends. */
+  ExecRequest.Builder in(Sandbox sandbox) {
     RunConfig layered = runConfig.over(sandbox.runDefaults());
     return ExecRequest.newBuilder()
         .setSandboxId(sandbox.current().sandbox().toString())
@@ -36,7 +38,7 @@ record Command(List<String> argv, RunConfig runConfig, int timeoutSeconds) {
         .setWorkDir(nullToEmpty(layered.workDir()))
         .setUser(nullToEmpty(layered.user()))
         .setTimeoutSeconds(timeoutSeconds)
-        .build();
+        .setCommandId(UUID.randomUUID().toString());
   }
 
   /** A string goes through the shell, and a list does not. */

@@ -1,15 +1,13 @@
 package dev.postern.api.command;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Routes;
 import dev.postern.api.node.NodeClient;
-import dev.postern.api.sandbox.Enforcement;
-import dev.postern.api.sandbox.Revision;
+import dev.postern.api.sandbox.Lifecycle;
 import dev.postern.api.sandbox.Sandbox;
-import dev.postern.api.sandbox.Sandboxes;
 import dev.postern.api.workspace.Caller;
-import dev.postern.proto.SandboxReport;
 import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -26,23 +24,24 @@ import java.util.concurrent.Semaphore;
 @RunOnVirtualThread
 public class ExecuteResource {
   private final Caller caller;
-  private final Sandboxes sandboxes;
-  private final Enforcement enforcement;
+  private final Lifecycle lifecycle;
   private final NodeClient nodes;
   private final Semaphore outputPool = new Semaphore(Output.POOL_BYTES);
 
-  ExecuteResource(Caller caller, Sandboxes sandboxes, Enforcement enforcement, NodeClient nodes) {
+  ExecuteResource(Caller caller, Lifecycle lifecycle, NodeClient nodes) {
     this.caller = caller;
-    this.sandboxes = sandboxes;
-    this.enforcement = enforcement;
+    this.lifecycle = lifecycle;
     this.nodes = nodes;
   }
 
   @POST
   public Result execute(String name, InputStream body, RoutingContext http) {
-    Command command = Command.read(JsonBody.read(body));
-    Sandbox sandbox = sandboxes.get(caller.workspace(), name);
-    awaitRunning(sandbox.current());
+    Field request = JsonBody.read(body);
+    if (!request.get("pty").isBlank()) {
+      throw request.get("pty").invalid("needs the WebSocket, at execute/ws");
+    }
+    Command command = Command.read(request);
+    Sandbox sandbox = lifecycle.awake(caller.workspace(), name);
 
     // The command is killed if its client hangs up.
     Context.CancellableContext call = Context.current().withCancellation();
@@ -51,7 +50,7 @@ public class ExecuteResource {
     try (var stdout = new Output(outputPool);
         var stderr = new Output(outputPool)) {
       return Result.collect(
-          nodes.exec(sandbox.current().node(), command.in(sandbox)), stdout, stderr);
+          nodes.exec(sandbox.current().node(), command.in(sandbox).build()), stdout, stderr);
     } catch (StatusRuntimeException e) {
       throw explain(e.getStatus());
     } finally {
@@ -59,23 +58,10 @@ public class ExecuteResource {
     }
   }
 
-  /** Unlike the command, this can be retried: so only here does a node's outage give a 503. */
-  private void awaitRunning(Revision revision) {
-    SandboxReport report;
-    try {
-      report = enforcement.apply(revision, Enforcement.USUAL_WAIT);
-    } catch (StatusRuntimeException e) {
-      throw Enforcement.outage(e);
-    }
-    if (report.getState() != SandboxReport.State.STATE_RUNNING) {
-      throw notReady(report.getMessage());
-    }
-  }
-
   private static ApiError explain(Status status) {
     String why = String.valueOf(status.getDescription());
     return switch (status.getCode()) {
-      case FAILED_PRECONDITION -> notReady(why);
+      case FAILED_PRECONDITION -> Lifecycle.notReady(why);
       case INVALID_ARGUMENT -> ApiError.invalid(List.of("body"), why);
       case RESOURCE_EXHAUSTED -> ApiError.of(429, "TooManyCommands", why);
       default ->
@@ -84,10 +70,5 @@ public class ExecuteResource {
               "CommandError",
               "the sandbox was lost while the command ran, so it may have had effects: " + why);
     };
-  }
-
-  private static ApiError notReady(String why) {
-    return ApiError.of(
-        400, "NotReady", "the sandbox is not running" + (why.isEmpty() ? "" : ": " + why));
   }
 }

@@ -19,7 +19,7 @@ record Result(String stdout, String stderr, int exitCode, boolean timedOut, bool
         case STDOUT -> stdout.add(event.getStdout());
         case STDERR -> stderr.add(event.getStderr());
         case EXIT -> exit = event.getExit();
-        case EVENT_NOT_SET -> {}
+        case STARTED, EVENT_NOT_SET -> {}
       }
     }
     if (exit == null) {

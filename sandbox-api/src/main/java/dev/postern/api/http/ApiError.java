@@ -1,5 +1,7 @@
 package dev.postern.api.http;
 
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.Json;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
@@ -22,6 +24,11 @@ public final class ApiError extends RuntimeException {
 
   public static ApiError of(int status, String type, String message) {
     return new ApiError(status, message, Map.of("error", type, "message", message));
+  }
+
+  /** Its detail is plain text, which is what clients of the secrets calls read. */
+  public static ApiError forbidden(String message) {
+    return new ApiError(403, message, message);
   }
 
   /** Part of the service is out of reach, and the call is safe to repeat. */
@@ -49,5 +56,13 @@ public final class ApiError extends RuntimeException {
         .header("WWW-Authenticate", status == 401 ? "Bearer" : null)
         .entity(Map.of("detail", detail))
         .build();
+  }
+
+  /** For a route outside Jakarta REST. */
+  public void send(HttpServerResponse reply) {
+    try (Response response = toResponse()) {
+      response.getStringHeaders().forEach(reply::putHeader);
+      reply.setStatusCode(status).end(Json.encode(response.getEntity()));
+    }
   }
 }

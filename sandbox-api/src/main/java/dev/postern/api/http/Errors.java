@@ -9,7 +9,7 @@ import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 
 /** Gives every failure the shape of an {@link ApiError}. */
-class Errors {
+public class Errors {
   private static final Logger LOG = Logger.getLogger(Errors.class);
 
   @ServerExceptionMapper
@@ -32,14 +32,20 @@ class Errors {
 
   @ServerExceptionMapper
   Response answerUnexpected(RuntimeException e) {
+    return explain(e).toResponse();
+  }
+
+  public static ApiError explain(RuntimeException e) {
+    if (e instanceof ApiError known) {
+      return known;
+    }
     if (Throwables.getCausalChain(e).stream().anyMatch(Errors::isDatabaseOutage)) {
       LOG.warnf("The database is unavailable: %s", e.getMessage());
-      return ApiError.unavailable("the database is unavailable").toResponse();
+      return ApiError.unavailable("the database is unavailable");
     }
     UUID id = UUID.randomUUID();
     LOG.errorf(e, "Error %s", id);
-    return ApiError.of(500, "InternalError", "the API's log has the cause, under " + id)
-        .toResponse();
+    return ApiError.of(500, "InternalError", "the API's log has the cause, under " + id);
   }
 
   /** SQL state classes 08 and 57 are lost connections and shutdowns. The pool gives no state. */

@@ -51,7 +51,7 @@ public final class Field {
   /** Refuses a feature that Postern lacks, unless the request leaves it unused. */
   public void refuseUnbuilt() {
     if (!isBlank()) {
-      throw invalid("is not supported yet");
+      throw invalid("is not supported");
     }
   }
 
@@ -93,8 +93,13 @@ public final class Field {
   }
 
   public String text() {
+    return storable(anyText());
+  }
+
+  /** It may hold a NUL, so it is not for storing. */
+  public String anyText() {
     expect(node.isTextual(), "a string");
-    return storable(node.textValue());
+    return node.textValue();
   }
 
   public String text(int maxBytes) {

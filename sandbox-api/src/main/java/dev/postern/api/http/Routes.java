@@ -7,6 +7,7 @@ import jakarta.enterprise.event.Observes;
 /** The base paths, and their other spellings. */
 public class Routes {
   public static final String SANDBOXES = "/api/v2/sandboxes";
+  public static final String OPERATOR = "/api/v1/operator";
   public static final String JWKS = "/.well-known/jwks.json";
 
   void addAliases(@Observes Router router) {

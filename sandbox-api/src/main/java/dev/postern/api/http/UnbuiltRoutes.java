@@ -10,19 +10,18 @@ class UnbuiltRoutes {
       Pattern.compile(
           String.join(
                   "|",
-                  "POST BASE/boxes/batch-delete",
-                  "\\w+ BASE/boxes/[^/]+/(start|stop|snapshot|download-url|service-urls?)",
+                  "\\w+ BASE/boxes/[^/]+/(snapshot|download-url|service-urls?)",
                   "\\w+ BASE/boxes/[^/]+/(egress|egress/suggestion|explain)",
                   "\\w+ BASE/(snapshots|snapshots-by-name|registries|volumes|templates|pools|usage)"
                       + "(/(?!execute$).*)?",
-                  "\\w+ BASE/(?!boxes/)[^/]+/(execute/.+|upload|download|glob|grep|tunnel)")
+                  "\\w+ BASE/(?!boxes/)[^/]+/(execute/stream/.+|upload|download|glob|grep|tunnel)")
               .replace("BASE", Routes.SANDBOXES));
 
   @ServerRequestFilter(preMatching = true)
   void refuse(ContainerRequestContext request) {
     String call = request.getMethod() + " " + request.getUriInfo().getPath();
     if (UNBUILT.matcher(call).matches()) {
-      throw ApiError.of(501, "NotImplemented", call + " is not supported yet");
+      throw ApiError.of(501, "NotImplemented", call + " is not supported");
     }
   }
 }

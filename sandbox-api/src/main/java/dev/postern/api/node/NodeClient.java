@@ -9,6 +9,7 @@ import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.NodeGrpc;
 import dev.postern.proto.SandboxReport;
+import dev.postern.proto.SteerRequest;
 import dev.postern.proto.SyncReply;
 import dev.postern.proto.SyncRequest;
 import io.grpc.Deadline;
@@ -31,8 +32,9 @@ public class NodeClient {
   }
 
   /** Has the node apply these revisions, and returns what each sandbox then is. */
-  public Map<UUID, SandboxReport> sync(NodeAddress node, Map<UUID, Long> revisions, Duration wait) {
-    SyncRequest.Builder request = SyncRequest.newBuilder();
+  public Map<UUID, SandboxReport> sync(
+      NodeAddress node, Map<UUID, Long> revisions, boolean forUse, Duration wait) {
+    SyncRequest.Builder request = SyncRequest.newBuilder().setForUse(forUse);
     revisions.forEach((id, revision) -> request.putRevisions(id.toString(), revision));
     Deadline deadline = Deadline.after(wait.toMillis(), TimeUnit.MILLISECONDS);
     SyncReply reply =
@@ -47,17 +49,19 @@ public class NodeClient {
   }
 
   /**
-   * Starts a command; cancelling the current gRPC context kills it. It is never retried, and is
+   * Follows a command until the current gRPC context is cancelled. It is never retried, and is
    * outside the breaker, where one long command as the trial call would hold up all the others.
    */
   public Iterator<ExecEvent> exec(NodeAddress node, ExecRequest request) {
-    // The node enforces the time-out. This deadline is for a node that hangs.
-    Deadline deadline =
-        request.getTimeoutSeconds() == 0
-            ? null
-            : Deadline.after(request.getTimeoutSeconds() + 8L, TimeUnit.SECONDS);
-    return NodeGrpc.newBlockingStub(channels.to(node.peer(), node.address()))
-        .withDeadline(deadline)
-        .exec(request);
+    return stub(node).exec(request);
+  }
+
+  /** Never retried either: input must not arrive twice. */
+  public void steer(NodeAddress node, SteerRequest request) {
+    var _ = stub(node).steer(request);
+  }
+
+  private NodeGrpc.NodeBlockingStub stub(NodeAddress node) {
+    return NodeGrpc.newBlockingStub(channels.to(node.peer(), node.address()));
   }
 }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A sandbox as clients see it. Nothing expires yet, which a TTL of 0 says. */
+/** A sandbox as clients see it. */
 record Box(
     UUID id,
     String name,
@@ -15,12 +15,16 @@ record Box(
     String dataplaneUrl,
     Instant createdAt,
     Instant updatedAt,
+    @Nullable Instant stoppedAt,
+    UUID createdBy,
+    UUID updatedBy,
     UUID snapshotId,
     int idleTtlSeconds,
     int deleteAfterStopSeconds,
     long vcpus,
     long cpuMillicores,
     long memBytes,
+    long fsCapacityBytes,
     boolean persistent,
     Map<String, String> labels,
     RunConfig runConfig,
@@ -39,13 +43,17 @@ record Box(
         dataplaneBase + "/" + sandbox.id,
         sandbox.createdAt,
         sandbox.updatedAt,
-        DefaultSnapshot.ID,
-        0,
-        0,
+        sandbox.stoppedAt,
+        sandbox.createdBy,
+        sandbox.updatedBy,
+        sandbox.snapshotId,
+        settings.idleTtlSeconds(),
+        settings.deleteAfterStopSeconds(),
         settings.vcpus(),
         settings.cpuMillicores(),
         settings.memBytes(),
-        true,
+        settings.fsCapacityBytes(),
+        settings.persistent(),
         settings.labels(),
         settings.runConfig(),
         config == null ? OMITTED : config);

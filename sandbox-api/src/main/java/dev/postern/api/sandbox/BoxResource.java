@@ -3,9 +3,10 @@ package dev.postern.api.sandbox;
 import dev.postern.api.ApiConfig;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
-import dev.postern.api.http.Page;
+import dev.postern.api.http.ListQuery;
+import dev.postern.api.http.Query;
 import dev.postern.api.http.Routes;
-import dev.postern.api.proxyconfig.ProxyConfig;
+import dev.postern.api.snapshot.Snapshots;
 import dev.postern.api.workspace.Caller;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
@@ -15,9 +16,10 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.UriInfo;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
+import java.util.Optional;
 import org.jboss.resteasy.reactive.ResponseStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -25,32 +27,44 @@ import org.jspecify.annotations.Nullable;
 @Path(Routes.SANDBOXES + "/boxes")
 @RunOnVirtualThread
 public class BoxResource {
+  private static final int MAX_BATCH = 1_000;
+
   /** Some clients read {@code items}, and others {@code sandboxes}. */
   record Listing(List<Box> items, List<Box> sandboxes, @Nullable String nextCursor, int offset) {}
 
   record Progress(Status status, @Nullable String statusMessage) {}
 
+  record Skipped(String name, String reason) {}
+
+  record Deleted(List<String> deleted, List<Skipped> skipped) {}
+
   private final Caller caller;
   private final Sandboxes sandboxes;
+  private final Snapshots snapshots;
   private final Configs configs;
   private final Reconfiguration reconfiguration;
   private final Creation creation;
+  private final Lifecycle lifecycle;
   private final Deletion deletion;
   private final String dataplaneBase;
 
   BoxResource(
       Caller caller,
       Sandboxes sandboxes,
+      Snapshots snapshots,
       Configs configs,
       Reconfiguration reconfiguration,
       Creation creation,
+      Lifecycle lifecycle,
       Deletion deletion,
       ApiConfig config) {
     this.caller = caller;
     this.sandboxes = sandboxes;
+    this.snapshots = snapshots;
     this.configs = configs;
     this.reconfiguration = reconfiguration;
     this.creation = creation;
+    this.lifecycle = lifecycle;
     this.deletion = deletion;
     this.dataplaneBase = config.publicUrl().toString().replaceAll("/+$", "") + Routes.SANDBOXES;
   }
@@ -58,52 +72,85 @@ public class BoxResource {
   @POST
   @ResponseStatus(201)
   public Box create(InputStream body) {
-    CreateRequest request = CreateRequest.read(JsonBody.readLarge(body));
-    return view(
-        new Configured(creation.create(caller.workspace(), request), request.proxy().config()));
+    Field fields = JsonBody.readLarge(body);
+    var request = CreateRequest.read(fields, snapshots.forBox(caller.workspace(), fields));
+    return view(new Configured(creation.create(caller, request), request.proxy().config()));
   }
 
   @GET
   public Listing list(UriInfo uri) {
-    Page page = Page.of(uri.getQueryParameters());
-    List<Sandbox> rest = sandboxes.from(caller.workspace(), page);
-    Map<UUID, ProxyConfig> listed = configs.listed(page.items(rest));
+    ListQuery.Found found = sandboxes.find(caller, new Query(uri));
     List<Box> boxes =
-        page.items(rest).stream()
-            .map(each -> Box.of(each, listed.get(each.id), dataplaneBase))
-            .toList();
-    var next = page.next(rest);
-    return new Listing(boxes, boxes, next.map(Object::toString).orElse(null), next.orElse(0));
+        configs.listed(found.ids(), (sandbox, config) -> Box.of(sandbox, config, dataplaneBase));
+    return new Listing(boxes, boxes, found.nextCursor(), found.nextOffset());
   }
 
   @GET
   @Path("{name}")
   public Box get(String name) {
-    return view(configs.of(sandboxes.get(caller.workspace(), name).id));
+    return view(configs.of(named(name).id));
   }
 
   @PATCH
   @Path("{name}")
   public Box update(String name, InputStream body) {
     Field request = JsonBody.readLarge(body);
-    Sandbox sandbox = sandboxes.get(caller.workspace(), name);
-    return view(
-        UpdateRequest.read(request, sandbox)
-            .map(submission -> reconfiguration.apply(sandbox, submission))
-            .orElseGet(() -> configs.of(sandbox.id)));
+    Sandbox sandbox = named(name);
+    return view(reconfiguration.apply(sandbox, UpdateRequest.read(request, caller.key(), sandbox)));
   }
 
   @GET
   @Path("{name}/status")
   public Progress status(String name) {
-    Sandbox sandbox = sandboxes.get(caller.workspace(), name);
+    Sandbox sandbox = named(name);
     return new Progress(sandbox.status, sandbox.statusMessage);
+  }
+
+  @POST
+  @Path("{name}/start")
+  @ResponseStatus(202)
+  public Box start(String name) {
+    Sandbox sandbox = named(name);
+    lifecycle.start(sandbox);
+    return view(configs.of(sandbox.id));
+  }
+
+  @POST
+  @Path("{name}/stop")
+  public void stop(String name) {
+    lifecycle.stop(named(name));
   }
 
   @DELETE
   @Path("{name}")
   public void delete(String name) {
-    deletion.delete(sandboxes.get(caller.workspace(), name).id);
+    deletion.delete(named(name).id);
+  }
+
+  @POST
+  @Path("batch-delete")
+  public Deleted deleteAll(InputStream body) {
+    Field field = JsonBody.read(body).get("names");
+    if (!field.isPresent()) {
+      throw field.invalid("is required");
+    }
+    var names = new LinkedHashSet<>(field.list(MAX_BATCH, name -> name.text().strip()));
+    var ending = new ArrayList<Sandbox>();
+    var skipped = new ArrayList<Skipped>();
+    for (String name : List.copyOf(names)) {
+      Optional<Sandbox> found = sandboxes.lookUp(caller.workspace(), name);
+      found.flatMap(sandbox -> sandboxes.end(sandbox.id, Status.DELETING)).ifPresent(ending::add);
+      if (found.isEmpty()) {
+        names.remove(name);
+        skipped.add(new Skipped(name, "not_found"));
+      }
+    }
+    deletion.eraseAll(ending);
+    return new Deleted(List.copyOf(names), skipped);
+  }
+
+  private Sandbox named(String name) {
+    return sandboxes.get(caller.workspace(), name);
   }
 
   private Box view(Configured box) {

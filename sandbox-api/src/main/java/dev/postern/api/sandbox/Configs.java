@@ -1,19 +1,17 @@
 package dev.postern.api.sandbox;
 
-import static jakarta.persistence.LockModeType.PESSIMISTIC_WRITE;
-import static java.util.stream.Collectors.toMap;
-
 import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.ProxyConfig;
 import dev.postern.api.proxyconfig.Submission;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.transaction.Transactional;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.hibernate.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +29,10 @@ class Configs {
 
   private final Session session;
   private final SpareBindings spares;
+  private final Sandboxes sandboxes;
 
-  Configs(Session session, SpareBindings spares) {
+  Configs(Session session, SpareBindings spares, Sandboxes sandboxes) {
+    this.sandboxes = sandboxes;
     this.session = session;
     this.spares = spares;
   }
@@ -54,27 +54,31 @@ class Configs {
         .list();
   }
 
-  /** The configs of these sandboxes that are small enough for a listing. */
-  Map<UUID, ProxyConfig> listed(List<Sandbox> sandboxes) {
-    return session
-        .createSelectionQuery(
-            "from StoredConfig where sandboxId in ?1 and bytes <= ?2", StoredConfig.class)
-        .setParameterList(1, sandboxes.stream().map(sandbox -> sandbox.id).toList())
-        .setParameter(2, MAX_LISTED_BYTES)
-        .list()
-        .stream()
-        .collect(toMap(stored -> stored.sandboxId, stored -> stored.document));
+  /** Those of these that still exist, in order, each with its config if that suits a listing. */
+  <T> List<T> listed(List<UUID> ids, BiFunction<Sandbox, @Nullable ProxyConfig, T> view) {
+    var views = new HashMap<UUID, T>();
+    for (Object[] row :
+        session
+            .createSelectionQuery(
+                "select s, c.document from Sandbox s join fetch s.node left join StoredConfig c on c.sandboxId = s.id and c.bytes <= ?2 where s.id in ?1",
+                Object[].class)
+            .setParameterList(1, ids)
+            .setParameter(2, MAX_LISTED_BYTES)
+            .setReadOnly(true)
+            .list()) {
+      Sandbox sandbox = (Sandbox) row[0];
+      views.put(sandbox.id, view.apply(sandbox, (ProxyConfig) row[1]));
+    }
+    return ids.stream().map(views::get).filter(Objects::nonNull).toList();
   }
 
   /**
    * Commits a config with its binding. The row's lock puts it in one order with every other change.
    * Empty if it keeps values of {@code seen}, and another config has replaced that one.
    */
-  Optional<Replacement> replace(Sandbox seen, Submission submission, @Nullable String binding) {
-    Sandbox sandbox = session.find(Sandbox.class, seen.id, PESSIMISTIC_WRITE);
-    if (sandbox == null) {
-      throw Sandboxes.notFound(seen.name);
-    }
+  Optional<Replacement> replace(Sandbox seen, UpdateRequest request, @Nullable String binding) {
+    Submission submission = request.proxy().orElseThrow();
+    Sandbox sandbox = sandboxes.lock(seen);
     sandbox.checkChangeable();
     String retired = sandbox.bindingId;
     if (!submission.credentials().kept().isEmpty() && !Objects.equals(retired, seen.bindingId)) {
@@ -88,7 +92,8 @@ class Configs {
     }
     StoredConfig stored = session.find(StoredConfig.class, seen.id);
     stored.document = submission.replacing(stored.document);
-    sandbox.reconfigure(submission, binding);
+    sandbox.use(submission, binding);
+    sandboxes.change(sandbox, request::applyTo);
     return Optional.of(new Replacement(new Configured(sandbox, stored.document), retired));
   }
 }

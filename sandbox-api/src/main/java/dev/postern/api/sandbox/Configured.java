@@ -2,7 +2,6 @@ package dev.postern.api.sandbox;
 
 import dev.postern.api.proxyconfig.ProxyConfig;
 import dev.postern.proto.CallbackIdentity;
-import dev.postern.proto.Limits;
 import dev.postern.proto.SandboxSpec;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
@@ -15,6 +14,10 @@ record Configured(Sandbox sandbox, ProxyConfig config) {
     if (sandbox.status.isEnding()) {
       return spec.setGoal(SandboxSpec.Goal.GOAL_DELETED).build();
     }
+    spec.setEphemeral(!sandbox.settings.persistent()).setSnapshotId(sandbox.snapshotId.toString());
+    if (sandbox.status == Status.STOPPED) {
+      return spec.setGoal(SandboxSpec.Goal.GOAL_STOPPED).build();
+    }
     var identity =
         CallbackIdentity.newBuilder()
             .setIssuer(issuer)
@@ -23,10 +26,7 @@ record Configured(Sandbox sandbox, ProxyConfig config) {
     return spec.setGoal(SandboxSpec.Goal.GOAL_RUNNING)
         .setHostname(
             sandbox.name.replace('.', '-')) // or a box named after a host could not reach it
-        .setLimits(
-            Limits.newBuilder()
-                .setCpuMillicores(sandbox.settings.cpuMillicores())
-                .setMemBytes(sandbox.settings.memBytes()))
+        .setLimits(sandbox.settings.limits())
         .setRules(config.compile(sandbox.bindingId).toBuilder().setIdentity(identity))
         .build();
   }

@@ -2,6 +2,7 @@ package dev.postern.api.sandbox;
 
 import dev.postern.api.http.Field;
 import dev.postern.api.proxyconfig.Submission;
+import dev.postern.api.snapshot.Snapshots;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -12,15 +13,13 @@ record CreateRequest(
     String name,
     boolean waitForReady,
     Duration timeout,
+    Snapshots.Base snapshot,
     Settings settings,
     Submission proxy) {
   private static final long DEFAULT_TIMEOUT_SECONDS = 30;
   private static final long MAX_TIMEOUT_SECONDS = 3_600;
-  private static final List<String> UNBUILT =
+  private static final List<String> UNOFFERED =
       List.of(
-          "idle_ttl_seconds",
-          "delete_after_stop_seconds",
-          "fs_capacity_bytes",
           "preserve_memory_on_stop",
           "restore_memory",
           "mount_config",
@@ -28,26 +27,23 @@ record CreateRequest(
           "tag_value_ids",
           "access_delegation");
 
-  static void refuseUnbuilt(Field body) {
-    UNBUILT.forEach(key -> body.get(key).refuseUnbuilt());
-    if (!body.get("persistent").optional(Field::bool).orElse(true)) {
-      throw body.get("persistent").invalid("false is not supported yet");
-    }
-    DefaultSnapshot.refuseOthers(body);
+  static void refuseUnoffered(Field body) {
+    UNOFFERED.forEach(key -> body.get(key).refuseUnbuilt());
   }
 
-  static CreateRequest read(Field body) {
-    refuseUnbuilt(body);
+  static CreateRequest read(Field body, Snapshots.Base snapshot) {
+    refuseUnoffered(body);
     UUID id = UUID.randomUUID();
     return new CreateRequest(
         id,
-        Names.read(body.get("name"), id),
+        Names.read(body.get("name")).orElse("box-" + id.toString().substring(24)),
         body.get("wait_for_ready").optional(Field::bool).orElse(true),
         Duration.ofSeconds(
             body.get("timeout")
                 .optional(given -> given.integer(1, MAX_TIMEOUT_SECONDS))
                 .orElse(DEFAULT_TIMEOUT_SECONDS)),
-        Settings.read(body),
+        snapshot,
+        Settings.read(body, snapshot),
         Submission.readFirst(body));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.secret.SecretsClient;
+import dev.postern.api.workspace.Caller;
 import dev.postern.proto.SandboxReport;
 import io.grpc.Status.Code;
 import io.grpc.StatusRuntimeException;
@@ -12,7 +13,6 @@ import io.quarkus.virtual.threads.VirtualThreads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import org.jboss.logging.Logger;
 
@@ -45,8 +45,8 @@ class Creation {
     this.threads = threads;
   }
 
-  Sandbox create(UUID workspace, CreateRequest request) {
-    Sandbox sandbox = Sandbox.of(workspace, request);
+  Sandbox create(Caller caller, CreateRequest request) {
+    Sandbox sandbox = Sandbox.of(caller, request);
     sandboxes.place(sandbox, request.proxy().config());
     try {
       bringUp(sandbox, request);
@@ -111,7 +111,7 @@ class Creation {
     sandbox.status = Status.READY;
     sandbox.updatedAt = Sandbox.now();
     if (report.getState() != SandboxReport.State.STATE_RUNNING
-        || !sandboxes.observe(sandbox.id, Status.READY, null, sandbox.updatedAt)) {
+        || !sandboxes.markCreated(sandbox.id, sandbox.updatedAt)) {
       boolean deleted = !sandboxes.isWanted(sandbox.id);
       deletion.discard(sandbox.id);
       throw deleted

@@ -1,11 +1,14 @@
 package dev.postern.api.sandbox;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.secret.SecretsClient;
 import dev.postern.proto.SandboxReport;
 import io.grpc.StatusRuntimeException;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Gatherers;
 import org.jboss.logging.Logger;
 
 /**
@@ -15,6 +18,8 @@ import org.jboss.logging.Logger;
 @Singleton
 class Deletion {
   private static final Logger LOG = Logger.getLogger(Deletion.class);
+
+  private static final int PARALLEL_ERASURES = 8;
 
   private final Sandboxes sandboxes;
   private final SpareBindings spares;
@@ -43,11 +48,24 @@ class Deletion {
     sandboxes.end(id, Status.DISCARDED).ifPresent(this::tryToErase);
   }
 
-  void tryToErase(Sandbox sandbox) {
+  /** Waits only as long as SDKs do. What is left then goes on, or falls to the sweeper. */
+  void eraseAll(List<Sandbox> ending) {
+    Thread erasing =
+        Thread.startVirtualThread(() ->
+            ending.stream()
+                .gather(Gatherers.mapConcurrent(PARALLEL_ERASURES, this::tryToErase))
+                .forEach(_ -> {}));
+    Uninterruptibles.joinUninterruptibly(erasing, Enforcement.USUAL_WAIT);
+  }
+
+  /** Whether it is gone. */
+  boolean tryToErase(Sandbox sandbox) {
     try {
       erase(sandbox);
+      return true;
     } catch (ApiError e) {
       LOG.warnf("Sandbox %s is not erased yet: %s", sandbox.id, e.getMessage());
+      return false;
     }
   }
 

@@ -40,7 +40,12 @@ public class Enforcement {
    * @throws StatusRuntimeException if its node does not answer
    */
   public SandboxReport apply(Revision revision, Duration wait) {
-    return reportOf(revision, sync(revision.node(), List.of(revision), wait));
+    return reportOf(revision, sync(revision.node(), List.of(revision), false, wait));
+  }
+
+  /** The same, and its idle time starts again. */
+  SandboxReport applyForUse(Revision revision, Duration wait) {
+    return reportOf(revision, sync(revision.node(), List.of(revision), true, wait));
   }
 
   /** What to tell a user whose sandbox's node did not answer. */
@@ -60,7 +65,7 @@ public class Enforcement {
 
   private List<Revision> missedOn(NodeAddress node, List<Revision> revisions) {
     try {
-      Map<UUID, SandboxReport> reports = sync(node, revisions, USUAL_WAIT);
+      Map<UUID, SandboxReport> reports = sync(node, revisions, false, USUAL_WAIT);
       return revisions.stream().filter(each -> isMissed(each, reportOf(each, reports))).toList();
     } catch (StatusRuntimeException e) {
       LOG.warnf(
@@ -80,9 +85,10 @@ public class Enforcement {
     };
   }
 
-  private Map<UUID, SandboxReport> sync(NodeAddress node, List<Revision> revisions, Duration wait) {
+  private Map<UUID, SandboxReport> sync(
+      NodeAddress node, List<Revision> revisions, boolean forUse, Duration wait) {
     return nodes.sync(
-        node, revisions.stream().collect(toMap(Revision::sandbox, Revision::number)), wait);
+        node, revisions.stream().collect(toMap(Revision::sandbox, Revision::number)), forUse, wait);
   }
 
   private static SandboxReport reportOf(Revision revision, Map<UUID, SandboxReport> reports) {

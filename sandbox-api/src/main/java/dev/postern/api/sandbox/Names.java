@@ -1,7 +1,8 @@
 package dev.postern.api.sandbox;
 
 import dev.postern.api.http.Field;
-import java.util.UUID;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** A sandbox's name is its host name, and stands in URLs wherever its id can. */
@@ -10,22 +11,24 @@ final class Names {
   private static final Pattern ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
+  private static final Set<String> ROUTES =
+      Set.of("boxes", "batch-delete", "snapshots", "snapshots-by-name", "registries");
+
   private Names() {}
 
-  /** With none given, one is made from the id. */
-  static String read(Field field, UUID id) {
+  static Optional<String> read(Field field) {
     String name = field.optional(Field::text).orElse("").strip();
     if (name.isEmpty()) {
-      return "box-" + id.toString().substring(24);
+      return Optional.empty();
     }
     if (!isWellFormed(name)) {
       throw field.invalid(
           "must be 1 to 63 letters, digits, '.', '_' or '-', and start with a letter or digit");
     }
-    if (name.equals("boxes") || name.equals("batch-delete")) {
+    if (ROUTES.contains(name)) {
       throw field.invalid("is the name of a route");
     }
-    return name;
+    return Optional.of(name);
   }
 
   static boolean isWellFormed(String nameOrId) {

@@ -2,7 +2,6 @@ package dev.postern.api.sandbox;
 
 import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.Credentials;
-import dev.postern.api.proxyconfig.Submission;
 import dev.postern.api.sandbox.Configs.Replacement;
 import dev.postern.api.secret.SecretsClient;
 import dev.postern.proto.BindReply;
@@ -13,14 +12,15 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Replaces a sandbox's config: writes a new binding beside the old, commits the config with it, has
- * the node enforce it, and destroys the old binding.
+ * Changes a sandbox. For a new config it writes a new binding beside the old, commits the config
+ * with it, has the node enforce it, and destroys the old binding.
  *
  * <p>The commit is the only step that changes the sandbox, so a crash leaves one config or the
  * other whole. The binding that is left over is a {@link SpareBinding}.
  */
 @Singleton
 class Reconfiguration {
+  private final Sandboxes sandboxes;
   private final Configs configs;
   private final SpareBindings spares;
   private final SecretsClient secrets;
@@ -28,11 +28,13 @@ class Reconfiguration {
   private final Retirement retirement;
 
   Reconfiguration(
+      Sandboxes sandboxes,
       Configs configs,
       SpareBindings spares,
       SecretsClient secrets,
       Enforcement enforcement,
       Retirement retirement) {
+    this.sandboxes = sandboxes;
     this.configs = configs;
     this.spares = spares;
     this.secrets = secrets;
@@ -40,15 +42,19 @@ class Reconfiguration {
     this.retirement = retirement;
   }
 
-  Configured apply(Sandbox sandbox, Submission submission) {
+  Configured apply(Sandbox sandbox, UpdateRequest request) {
     sandbox.checkChangeable();
-    Replacement stored =
-        submission.credentials().kept().isEmpty()
-            ? store(sandbox, submission).orElseThrow()
-            : storeKeepingValues(sandbox, submission);
+    Replacement stored;
+    if (request.proxy().isEmpty()) {
+      stored = new Replacement(configs.of(sandboxes.change(sandbox, request::applyTo).id), null);
+    } else if (request.proxy().get().credentials().kept().isEmpty()) {
+      stored = store(sandbox, request).orElseThrow();
+    } else {
+      stored = storeKeepingValues(sandbox, request);
+    }
     if (!enforcement.missed(List.of(stored.now().sandbox().current())).isEmpty()) {
       throw ApiError.unavailable(
-          "the config is stored, but not yet enforced; the sandbox's node will catch up, and this"
+          "the change is stored, but not yet enforced; the sandbox's node will catch up, and this"
               + " call is safe to repeat");
     }
     retirement.destroySoon(stored.retiredBinding());
@@ -56,12 +62,12 @@ class Reconfiguration {
   }
 
   /** A value is kept only from the config that it was checked against, so a race starts over. */
-  private Replacement storeKeepingValues(Sandbox sandbox, Submission submission) {
+  private Replacement storeKeepingValues(Sandbox sandbox, UpdateRequest request) {
     Instant deadline = Instant.now().plus(Enforcement.USUAL_WAIT);
     while (Instant.now().isBefore(deadline)) {
       Configured seen = configs.of(sandbox.id);
-      submission.checkKeptValues(seen.config());
-      Optional<Replacement> stored = store(seen.sandbox(), submission);
+      request.proxy().orElseThrow().checkKeptValues(seen.config());
+      Optional<Replacement> stored = store(seen.sandbox(), request);
       if (stored.isPresent()) {
         return stored.get();
       }
@@ -70,10 +76,10 @@ class Reconfiguration {
   }
 
   /** Empty if another change has replaced the values that this one keeps. */
-  private Optional<Replacement> store(Sandbox seen, Submission submission) {
-    Credentials credentials = submission.credentials();
+  private Optional<Replacement> store(Sandbox seen, UpdateRequest request) {
+    Credentials credentials = request.proxy().orElseThrow().credentials();
     if (credentials.isEmpty()) {
-      return configs.replace(seen, submission, null);
+      return configs.replace(seen, request, null);
     }
     String binding = spares.reserve(seen.id);
     BindReply reply = secrets.bind(seen.bindRequest(credentials, binding));
@@ -90,7 +96,7 @@ class Reconfiguration {
       }
       return Optional.empty();
     }
-    Optional<Replacement> stored = configs.replace(seen, submission, binding);
+    Optional<Replacement> stored = configs.replace(seen, request, binding);
     if (stored.isEmpty()) {
       retirement.destroySoon(binding);
     }

@@ -5,12 +5,15 @@ import dev.postern.api.http.ApiError;
 import dev.postern.api.node.Node;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.proxyconfig.Submission;
+import dev.postern.api.workspace.Caller;
 import dev.postern.proto.BindRequest;
+import dev.postern.proto.SandboxReport;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
 import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -28,6 +31,8 @@ public class Sandbox {
   /** The revision of a sandbox whose secrets are not bound yet. No node hears of it. */
   static final long UNPUBLISHED = 0;
 
+  private static final Duration LONGEST_START = Duration.ofMinutes(2);
+
   @Id UUID id;
   UUID workspaceId;
   String name;
@@ -44,6 +49,11 @@ public class Sandbox {
   @JdbcTypeCode(SqlTypes.JSON)
   Settings settings;
 
+  UUID snapshotId;
+
+  @JdbcTypeCode(SqlTypes.JSON)
+  RunConfig snapshotRunConfig;
+
   /** Copied from its {@link StoredConfig}, so that a command need not read that. */
   @JdbcTypeCode(SqlTypes.JSON)
   Map<String, String> ruleEnvVars;
@@ -54,18 +64,25 @@ public class Sandbox {
   @JdbcTypeCode(SqlTypes.ARRAY)
   List<String> secretKeys;
 
+  UUID createdBy;
+  UUID updatedBy;
   Instant createdAt;
   Instant updatedAt;
+  @Nullable Instant stoppedAt;
 
-  /** While it is being created or erased: when the {@link Sweeper} takes over. */
+  /** When the {@link Sweeper} takes over a start or an erasure, or deletes it for being stopped. */
   @Nullable Instant dueAt;
 
   /** It has no node yet. */
-  static Sandbox of(UUID workspace, CreateRequest request) {
+  static Sandbox of(Caller caller, CreateRequest request) {
     boolean needsBinding = !request.proxy().credentials().isEmpty();
     var sandbox = new Sandbox();
     sandbox.id = request.id();
-    sandbox.workspaceId = workspace;
+    sandbox.workspaceId = caller.workspace();
+    sandbox.createdBy = caller.key();
+    sandbox.updatedBy = caller.key();
+    sandbox.snapshotId = request.snapshot().id();
+    sandbox.snapshotRunConfig = request.snapshot().runConfig();
     sandbox.name = request.name();
     sandbox.status = Status.PROVISIONING;
     sandbox.revision = needsBinding ? UNPUBLISHED : 1;
@@ -92,7 +109,7 @@ public class Sandbox {
 
   /** What a command gets unless it says otherwise. */
   public RunConfig runDefaults() {
-    return settings.runConfig().over(RunConfig.of(ruleEnvVars));
+    return settings.runConfig().over(RunConfig.of(ruleEnvVars)).over(snapshotRunConfig);
   }
 
   /** The request that lets its node have these, with kept values from its current binding. */
@@ -115,37 +132,84 @@ public class Sandbox {
     }
   }
 
-  void reconfigure(Submission proxy, @Nullable String binding) {
-    use(proxy, binding);
+  void change(String newName, Settings newSettings, UUID key) {
+    checkChangeable();
+    name = newName;
+    settings = newSettings;
+    updatedBy = key;
     revision++;
     updatedAt = now();
+    scheduleDeletion();
   }
 
-  private void use(Submission proxy, @Nullable String binding) {
+  void use(Submission proxy, @Nullable String binding) {
     ruleEnvVars = proxy.config().envVars();
     secretKeys = proxy.credentials().keys();
     bindingId = binding;
   }
 
+  void stop() {
+    if (status == Status.PROVISIONING || status.isEnding()) {
+      throw ApiError.of(
+          400, "InvalidRequest", "a sandbox that is " + status.wireName() + " can't be stopped");
+    }
+    if (status != Status.STOPPED) {
+      revision++;
+      become(Status.STOPPED, null);
+    }
+  }
+
+  void wake() {
+    if (status == Status.STOPPED) {
+      revision++;
+      become(Status.PROVISIONING, null);
+      dueAt = updatedAt.plus(LONGEST_START);
+    }
+  }
+
+  /**
+   * Takes its node's word. Being stopped is a goal too, so only a wake ends it; and a report of it
+   * counts only if no wake has come since.
+   */
+  void observe(Status reported, SandboxReport report) {
+    boolean outdated = reported == Status.STOPPED && report.getRevision() != revision;
+    if (!status.isEnding() && status != Status.STOPPED && !outdated) {
+      become(reported, Strings.emptyToNull(report.getMessage().replace('\0', ' ')));
+    }
+  }
+
   void end(Status ending) {
-    status = ending;
-    statusMessage = null;
     revision += revision == UNPUBLISHED ? 0 : 1;
-    updatedAt = now();
+    become(ending, null);
     dueAt = updatedAt.plus(Sweeper.GRACE);
   }
 
-  /** Whoever was creating or erasing it has died, or could not reach its node. */
+  /** Whoever was starting or erasing it has died or could not reach its node; or it has expired. */
   void becomeOverdue() {
     if (status.isEnding()) {
       dueAt = now().plus(Sweeper.GRACE);
+    } else if (status == Status.STOPPED) {
+      end(Status.DELETING);
     } else if (revision == UNPUBLISHED) {
       end(Status.DISCARDED);
     } else {
-      status = Status.FAILED;
-      statusMessage = "its node did not start it in time";
-      updatedAt = now();
-      dueAt = null;
+      become(Status.FAILED, "its node did not start it in time");
+    }
+  }
+
+  private void become(Status next, @Nullable String message) {
+    status = next;
+    statusMessage = message;
+    updatedAt = now();
+    stoppedAt = next == Status.STOPPED ? updatedAt : null;
+    dueAt = null;
+    scheduleDeletion();
+  }
+
+  private void scheduleDeletion() {
+    if (stoppedAt != null) {
+      int kept = settings.deleteAfterStopSeconds();
+      dueAt = kept == 0 ? null : stoppedAt.plusSeconds(kept);
     }
   }
 }

@@ -6,11 +6,12 @@ import static dev.postern.api.sandbox.Status.PROVISIONING;
 import static dev.postern.policy.InvalidInput.quote;
 import static jakarta.persistence.LockModeType.PESSIMISTIC_WRITE;
 
-import com.google.common.base.Strings;
 import dev.postern.api.http.ApiError;
-import dev.postern.api.http.Page;
+import dev.postern.api.http.ListQuery;
+import dev.postern.api.http.Query;
 import dev.postern.api.node.Nodes;
 import dev.postern.api.proxyconfig.ProxyConfig;
+import dev.postern.api.workspace.Caller;
 import dev.postern.proto.SandboxReport;
 import io.quarkus.hibernate.orm.panache.PanacheRepositoryBase;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -19,10 +20,11 @@ import jakarta.transaction.Transactional;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.hibernate.exception.ConstraintViolationException;
-import org.jspecify.annotations.Nullable;
 
 /** The sandbox table. Each method is one short transaction, so none spans a call to a peer. */
 @ApplicationScoped
@@ -31,6 +33,25 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
   private static final List<Status> ENDING = List.of(DELETING, DISCARDED);
   private static final String VISIBLE =
       "from Sandbox s join fetch s.node where s.workspaceId = ?1 and s.status <> DISCARDED ";
+
+  private static final ListQuery LIST =
+      new ListQuery(
+          "from sandbox where workspace_id = :workspace and status <> 'DISCARDED'",
+          "settings -> 'labels'",
+          List.of("provisioning", "ready", "failed", "stopped", "deleting"),
+          Map.of(
+              "created_at",
+              ListQuery.Sort.ofTime("created_at"),
+              "name",
+              ListQuery.Sort.ofText("name"),
+              "status",
+              ListQuery.Sort.ofText("status"),
+              "stopped_at",
+              ListQuery.Sort.ofTime("coalesce(stopped_at, 'epoch')"),
+              "idle_ttl_seconds",
+              ListQuery.Sort.ofNumber("settings -> 'idleTtlSeconds'"),
+              "delete_after_stop_seconds",
+              ListQuery.Sort.ofNumber("settings -> 'deleteAfterStopSeconds'")));
 
   /** As much of a row as a heartbeat is compared with. */
   @RegisterForReflection
@@ -42,40 +63,57 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
     this.nodes = nodes;
   }
 
-  /** An id wins over a name that looks like one. */
   public Sandbox get(UUID workspace, String nameOrId) {
+    return lookUp(workspace, nameOrId).orElseThrow(() -> notFound(nameOrId));
+  }
+
+  /** An id wins over a name that looks like one. */
+  Optional<Sandbox> lookUp(UUID workspace, String nameOrId) {
     return Optional.of(nameOrId)
         .filter(Names::looksLikeId)
         .flatMap(id -> visible(workspace, "s.id", UUID.fromString(id)))
         .or(() ->
             Optional.of(nameOrId)
                 .filter(Names::isWellFormed)
-                .flatMap(name -> visible(workspace, "s.name", name)))
-        .orElseThrow(() -> notFound(nameOrId));
+                .flatMap(name -> visible(workspace, "s.name", name)));
   }
 
   static ApiError notFound(String nameOrId) {
     return ApiError.of(404, "NotFound", "there is no sandbox " + quote(nameOrId));
   }
 
-  /** Newest first, with one more than the page holds if there is one. */
-  List<Sandbox> from(UUID workspace, Page page) {
-    return find(VISIBLE + "order by s.createdAt desc, s.id", workspace)
-        .range(page.offset(), page.offset() + page.size())
-        .list();
+  ListQuery.Found find(Caller caller, Query query) {
+    return LIST.run(getSession(), caller, query);
   }
 
   void place(Sandbox sandbox, ProxyConfig config) {
     sandbox.node =
         nodes.leastLoaded().orElseThrow(() -> ApiError.unavailable("no node is up to host it"));
+    persist(sandbox);
+    flushName(sandbox);
+    getEntityManager().persist(StoredConfig.of(sandbox.id, config));
+  }
+
+  /** Changes the row as it now is, in one order with every other change, and returns it. */
+  Sandbox change(Sandbox seen, Consumer<Sandbox> change) {
+    Sandbox sandbox = lock(seen);
+    change.accept(sandbox);
+    flushName(sandbox);
+    return sandbox;
+  }
+
+  Sandbox lock(Sandbox seen) {
+    return findByIdOptional(seen.id, PESSIMISTIC_WRITE).orElseThrow(() -> notFound(seen.name));
+  }
+
+  private void flushName(Sandbox sandbox) {
     try {
-      persistAndFlush(sandbox);
+      flush();
     } catch (ConstraintViolationException e) {
       throw e.getKind() == ConstraintViolationException.ConstraintKind.UNIQUE
           ? ApiError.of(409, "Conflict", "name: " + quote(sandbox.name) + " is taken")
           : e;
     }
-    getEntityManager().persist(StoredConfig.of(sandbox.id, config));
   }
 
   /** Gives a sandbox its first revision. False if it was deleted meanwhile. */
@@ -83,24 +121,21 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
     return update("revision = 1 where id = ?1 and status = ?2", id, PROVISIONING) > 0;
   }
 
-  /** Notes what became of a sandbox. False if it is deleted, or on its way to that. */
-  boolean observe(UUID id, Status status, @Nullable String message, Instant at) {
+  /** Notes that its first start has succeeded. False if it is deleted, or on its way to that. */
+  boolean markCreated(UUID id, Instant at) {
     return update(
-            "status = ?2, statusMessage = ?3, updatedAt = ?4, dueAt = null"
-                + " where id = ?1 and status not in ?5",
-            id,
-            status,
-            message,
-            at,
-            ENDING)
-        > 0;
+                "status = READY, statusMessage = null, updatedAt = ?2, dueAt = null where id = ?1 and status in (PROVISIONING, FAILED)",
+                id,
+                at)
+            > 0
+        || isWanted(id);
   }
 
   void observe(SandboxReport report) {
-    String message = Strings.emptyToNull(report.getMessage().replace('\0', ' '));
     Status.reportedBy(report)
-        .ifPresent(
-            status -> observe(UUID.fromString(report.getId()), status, message, Sandbox.now()));
+        .ifPresent(status ->
+            findByIdOptional(UUID.fromString(report.getId()), PESSIMISTIC_WRITE)
+                .ifPresent(sandbox -> sandbox.observe(status, report)));
   }
 
   /** Makes deletion the sandbox's goal, for good. Empty if its row has gone already. */

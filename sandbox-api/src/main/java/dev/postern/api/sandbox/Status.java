@@ -6,7 +6,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Where a sandbox is in its life. The API sets the first and the last two; nodes report the rest.
+ * Where a sandbox is in its life. Nodes report ready, stopped and failed; the API sets the rest,
+ * and stopped too.
  */
 public enum Status {
   PROVISIONING,

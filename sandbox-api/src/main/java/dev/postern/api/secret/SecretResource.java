@@ -4,6 +4,7 @@ import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Page;
+import dev.postern.api.http.Query;
 import dev.postern.api.sandbox.SecretUsers;
 import dev.postern.api.workspace.Caller;
 import dev.postern.policy.HeaderValue;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's workspace secrets. No route returns a value. */
@@ -59,13 +61,21 @@ public class SecretResource {
   /** Version 1 gives a bare list, and version 2 pages. */
   @GET
   public Object list(String version, UriInfo uri) {
-    List<String> keys = vault.keys(caller.workspace());
+    List<String> keys = vault.keys(workspace());
     if (version.equals("v1")) {
       return keys.stream().map(Listed::new).toList();
     }
-    Page page = Page.of(uri.getQueryParameters(), "include_configs");
-    List<Described> rest = keys.stream().skip(page.offset()).map(Described::new).toList();
-    return new Listing(page.items(rest), page.next(rest).map(Object::toString).orElse(null));
+    var query = new Query(uri);
+    Page page = Page.of(query);
+    query.text("include_configs");
+    query.refuseOthers();
+    List<Described> rest =
+        keys.stream()
+            .filter(key -> key.compareTo(page.cursor().orElse("")) > 0)
+            .skip(page.offset())
+            .map(Described::new)
+            .toList();
+    return new Listing(page.items(rest), page.last(rest).map(Described::key).orElse(null));
   }
 
   @POST
@@ -86,7 +96,7 @@ public class SecretResource {
         throw entry.get("key").invalid("is in this list twice");
       }
     }
-    rotation.apply(caller.workspace(), values);
+    rotation.apply(workspace(), values);
     return Response.ok("null", "application/json").build();
   }
 
@@ -99,8 +109,8 @@ public class SecretResource {
     entry.get("configs").refuseUnbuilt();
     Field value = entry.get("value");
     if (value.isPresent()) {
-      rotation.apply(caller.workspace(), Map.of(key, Optional.of(secret(key, value))));
-    } else if (!vault.keys(caller.workspace()).contains(key)) {
+      rotation.apply(workspace(), Map.of(key, Optional.of(secret(key, value))));
+    } else if (!vault.keys(workspace()).contains(key)) {
       throw value.invalid("is required for a new secret");
     }
     return new Described(key);
@@ -109,7 +119,7 @@ public class SecretResource {
   @DELETE
   @Path("{name}")
   public void delete(String name) {
-    rotation.apply(caller.workspace(), Map.of(keyInPath(name), Optional.empty()));
+    rotation.apply(workspace(), Map.of(keyInPath(name), Optional.empty()));
   }
 
   /** Any text may be stored, but not over a value that a sandbox needs to fit in a header. */
@@ -121,11 +131,16 @@ public class SecretResource {
     try {
       HeaderValue.parse(text);
     } catch (InvalidInput e) {
-      if (users.exist(caller.workspace(), key)) {
+      if (users.exist(workspace(), key)) {
         throw value.invalid("a sandbox puts this secret in a header, and " + e.getMessage());
       }
     }
     return Secret.of(text);
+  }
+
+  private UUID workspace() {
+    caller.requireSecretsScope();
+    return caller.workspace();
   }
 
   private static String keyInPath(String name) {

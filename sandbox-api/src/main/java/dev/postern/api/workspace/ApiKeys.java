@@ -1,26 +1,52 @@
 package dev.postern.api.workspace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.HashCode;
-import com.google.common.hash.Hashing;
 import dev.postern.api.ApiConfig;
+import dev.postern.api.http.ApiError;
 import io.quarkus.hibernate.orm.panache.PanacheRepositoryBase;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.transaction.Transactional;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Which workspace a key opens. */
+/** The table of keys, which holds only their digests. */
 @ApplicationScoped
 @Transactional
 class ApiKeys implements PanacheRepositoryBase<ApiKey, UUID> {
-  Optional<UUID> workspaceOf(String key) {
-    HashCode hash = Hashing.sha256().hashString(key, UTF_8);
-    return find("sha256", hash.toString()).firstResultOptional().map(found -> found.workspaceId);
+  private static final int MAX_IN_WORKSPACE = 1_000;
+
+  Optional<ApiKey> holding(String key) {
+    return find("sha256", ApiKey.digest(key)).firstResultOptional();
+  }
+
+  ApiKey issue(UUID workspace, String key, String name, Scope scope) {
+    if (count("workspaceId", workspace) >= MAX_IN_WORKSPACE) {
+      throw ApiError.of(409, "Conflict", "a workspace has at most " + MAX_IN_WORKSPACE + " keys");
+    }
+    var row = new ApiKey();
+    row.id = UUID.randomUUID();
+    row.workspaceId = workspace;
+    row.sha256 = ApiKey.digest(key);
+    row.name = name;
+    row.scope = scope;
+    row.createdAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    persist(row);
+    return row;
+  }
+
+  List<ApiKey> of(UUID workspace) {
+    return list("workspaceId = ?1 order by createdAt", workspace);
+  }
+
+  boolean revoke(UUID workspace, String id) {
+    return of(workspace).stream()
+        .filter(key -> key.id.toString().equalsIgnoreCase(id))
+        .anyMatch(key -> deleteById(key.id));
   }
 
   void atStart(@Observes StartupEvent start, ApiConfig config) {

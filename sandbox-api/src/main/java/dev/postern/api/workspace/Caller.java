@@ -2,6 +2,7 @@ package dev.postern.api.workspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.api.http.ApiError;
 import jakarta.enterprise.context.RequestScoped;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +10,29 @@ import org.jspecify.annotations.Nullable;
 /** Who makes the current request. */
 @RequestScoped
 public class Caller {
-  private @Nullable UUID workspace;
+  private @Nullable ApiKey key;
 
   public UUID workspace() {
-    return requireNonNull(workspace, "the request was not authenticated");
+    return admitted().workspaceId;
   }
 
-  void admitTo(UUID workspace) {
-    this.workspace = workspace;
+  /** The id of the API key. */
+  public UUID key() {
+    return admitted().id;
+  }
+
+  /** Refuses a key that is for boxes alone. */
+  public void requireSecretsScope() {
+    if (admitted().scope != Scope.ALL) {
+      throw ApiError.forbidden("this API key is for boxes alone, and can't manage secrets");
+    }
+  }
+
+  void admit(ApiKey key) {
+    this.key = key;
+  }
+
+  private ApiKey admitted() {
+    return requireNonNull(key, "the request was not authenticated");
   }
 }

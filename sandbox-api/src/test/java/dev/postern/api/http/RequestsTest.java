@@ -60,10 +60,10 @@ class RequestsTest extends ApiTest {
     "GET, /v2/sandboxes/boxes/execute, 404, no sandbox",
     "PUT, /v2/sandboxes/boxes, 405, method",
     "GET, /v2/sandboxes/a/execute, 405, method",
-    "POST, /v2/sandboxes/boxes/a/stop, 501, not supported yet",
-    "POST, /api/v2/sandboxes/boxes/a/stop, 501, not supported yet",
-    "GET, /v2/sandboxes/snapshots, 501, not supported yet",
-    "GET, /v2/sandboxes/a/execute/ws, 501, not supported yet",
+    "POST, /v2/sandboxes/boxes/a/service-url, 501, not supported",
+    "POST, /api/v2/sandboxes/boxes/a/download-url, 501, not supported",
+    "GET, /v2/sandboxes/volumes, 501, not supported",
+    "GET, /v2/sandboxes/a/execute/ws, 400, takes a WebSocket",
   })
   void aRouteThatIsNotServedSaysWhy(String method, String path, int status, String words) {
     assertError(api().urlEncodingEnabled(false).request(method, path).then(), status, words);
@@ -99,11 +99,11 @@ class RequestsTest extends ApiTest {
           vcpus             | 65                | from 1 to 64
           mem_bytes         | 1e30              | whole number
           labels            | []                | an object
-          idle_ttl_seconds  | 600               | not supported yet
-          fs_capacity_bytes | 1073741824        | not supported yet
-          persistent        | false             | not supported yet
+          idle_ttl_seconds  | 90                | multiple of 60
+          fs_capacity_bytes | 1                 | from 1048576
+          persistent        | "no"              | true or false
           snapshot_name     | "python"          | not supported yet
-          mount_config      | {"mounts": [{}]}  | not supported yet
+          mount_config      | {"mounts": [{}]}  | not supported
           proxyConfig       | {}                | did you mean proxy_config
           prxoy_config      | {}                | did you mean proxy_config
           access_control    | {}                | belongs inside proxy_config

@@ -112,7 +112,7 @@ class SubmissionTest {
       textBlock =
           """
           "type": "aws"                   | type: rules with a type
-          "rewrite": {"port": 1}          | rewrite: is not supported yet
+          "rewrite": {"port": 1}          | rewrite: is not supported
           "match_path": ["/a"]            | match_path: is not a known field
           "match_paths": "/a"             | match_paths: must be a list
           "match_paths": ["/a/*/b"]       | match_paths[0]:
@@ -149,7 +149,7 @@ class SubmissionTest {
           "url": "https://a.test"                           | ttl_seconds: is required
           "url": "https://a.test", "ttl_seconds": 59        | ttl_seconds: must be a whole number from 60 to 3600
           "url": "https://a.test", "ttl_seconds": 3601      | ttl_seconds: must be a whole number from 60 to 3600
-          "attribution_headers": ["X-A"]                    | attribution_headers: is not supported yet
+          "attribution_headers": ["X-A"]                    | attribution_headers: is not supported
           "match_paths": ["/a"]                             | match_paths: is not a known field
           "url": "https://a.test", "request_headers": [{"name": "A", "type": "workspace_secret", "value": "{K}"}] | request_headers[0].type: must be plaintext or opaque
           """)

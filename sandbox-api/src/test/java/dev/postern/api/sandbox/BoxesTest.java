@@ -11,7 +11,6 @@ import dev.postern.api.TestNode;
 import dev.postern.proto.Limits;
 import io.quarkus.test.junit.QuarkusTest;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,7 +103,12 @@ class BoxesTest extends ApiTest {
             "idle_ttl_seconds": 0, "volumes": [], "snapshot_name": "system/default:latest"
             """);
     assertThat(node.held.get(id).spec().getLimits())
-        .isEqualTo(Limits.newBuilder().setCpuMillicores(1500).setMemBytes(6L << 30).build());
+        .isEqualTo(
+            Limits.newBuilder()
+                .setCpuMillicores(1500)
+                .setMemBytes(6L << 30)
+                .setFsCapacityBytes(16L << 30)
+                .build());
     api().get(BOXES + "/" + id).then().body("labels.team", equalTo("a")).body("vcpus", equalTo(2));
   }
 
@@ -132,21 +136,6 @@ class BoxesTest extends ApiTest {
         .statusCode(404);
     create(WITH_SECRETS).statusCode(422);
     create("\"name\": \"one\"").statusCode(201);
-  }
-
-  @Test
-  void pagesRunFromNewestToOldestAndAFilterIsNotIgnored() {
-    List<String> ids = List.of(created(""), created(""), created(""));
-    var first =
-        api().get(BOXES + "?page_size=2").then().body("items.id", contains(ids.get(2), ids.get(1)));
-    api()
-        .get(BOXES + "?page_size=2&cursor=" + first.extract().path("next_cursor"))
-        .then()
-        .body("items.id", contains(ids.get(0)))
-        .body("next_cursor", nullValue());
-    assertInvalid(api().get(BOXES + "?limit=0").then(), "from 1 to 1000", "query", "limit");
-    assertError(api().get(BOXES + "?limit=1&page_size=1").then(), 400, "not both");
-    assertInvalid(api().get(BOXES + "?label=a").then(), "not supported yet", "query", "label");
   }
 
   @Test

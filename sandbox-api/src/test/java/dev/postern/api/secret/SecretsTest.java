@@ -72,7 +72,7 @@ class SecretsTest extends ApiTest {
             .body("{\"value\": \"v\", \"configs\": [{\"host_pattern\": \"a.test\"}]}")
             .put(SECRETS + "/K")
             .then(),
-        "not supported yet",
+        "not supported",
         "body",
         "configs");
   }

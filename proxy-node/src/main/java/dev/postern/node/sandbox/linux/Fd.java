@@ -16,6 +16,7 @@ public record Fd(int number) implements AutoCloseable {
   private static final long RESOLVE_NO_MAGICLINKS = 0x02;
   private static final long RESOLVE_IN_ROOT = 0x10;
   private static final long POLLIN = 1;
+  private static final long POLLOUT = 4;
 
   public static Fd open(Path path) throws IOException {
     return new Fd(check(Libc.open(path.toString(), Libc.O_CLOEXEC), "opening " + path));
@@ -55,6 +56,11 @@ public record Fd(int number) implements AutoCloseable {
         .filter(i -> polls[i] >>> 48 != 0)
         .mapToObj(fds::get)
         .toList();
+  }
+
+  /** Returns when it can be written or has ended, or after that time. */
+  public void awaitWritable(int timeoutMillis) {
+    Libc.poll(new long[] {POLLOUT << 32 | number}, 1, timeoutMillis);
   }
 
   @Override

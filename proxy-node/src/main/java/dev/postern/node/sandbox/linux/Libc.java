@@ -8,9 +8,11 @@ import java.io.IOException;
 final class Libc {
   // The numbers in this package are the same on x86-64 and on Arm.
   static final int O_CLOEXEC = 0x80000;
+  static final int O_NONBLOCK = 0x800;
   static final int O_PATH = 0x200000;
   static final int AT_FDCWD = -100;
   static final int EINTR = 4;
+  static final int EAGAIN = 11;
   static final int SIGKILL = 9;
 
   static {
@@ -42,6 +44,10 @@ final class Libc {
   static native int fchmod(int fd, int mode);
 
   static native long read(int fd, byte[] buffer, long count);
+
+  static native long write(int fd, byte[] buffer, long count);
+
+  static native int statvfs(String path, long[] result);
 
   static native int ioctl(int fd, long request, int[] result);
 

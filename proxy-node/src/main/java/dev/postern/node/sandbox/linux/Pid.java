@@ -1,8 +1,10 @@
 package dev.postern.node.sandbox.linux;
 
 import static dev.postern.node.sandbox.linux.Libc.check;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
@@ -36,6 +38,17 @@ public record Pid(int number, Fd fd) implements AutoCloseable {
 
   public Path proc(String entry) {
     return Path.of("/proc/" + number, entry);
+  }
+
+  /** Its number in its own PID namespace. Safe only until it is reaped. */
+  public int innerNumber() throws IOException {
+    // The sandbox chooses the process's name, in any bytes, but the kernel escapes a newline there.
+    String numbers =
+        Files.readAllLines(proc("status"), ISO_8859_1).stream()
+            .filter(line -> line.startsWith("NSpid:"))
+            .toList()
+            .getLast();
+    return Integer.parseInt(numbers.substring(numbers.lastIndexOf('\t') + 1));
   }
 
   /** Whether it has ended within that time. A negative time is for ever. */

@@ -2,53 +2,68 @@ package dev.postern.node.sandbox.linux;
 
 import static dev.postern.node.sandbox.linux.Libc.check;
 
+import com.google.protobuf.ByteString;
+import java.io.File;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Optional;
 
-/** The node's end of a pipe that a sandbox's processes write to. */
+/**
+ * The node's end of a pipe or a terminal. It never blocks. The node keeps no other end of a pipe: a
+ * new process opens its own.
+ */
 public record Pipe(Fd fd) implements AutoCloseable {
   private static final int CHUNK_BYTES = 64 << 10;
   private static final long FIONREAD = 0x541B;
+  private static final long TIOCSWINSZ = 0x5414;
 
-  public static Pipe open() throws IOException {
+  public static Pipe toRead() throws IOException {
+    return open(0);
+  }
+
+  public static Pipe toWrite() throws IOException {
+    return open(1);
+  }
+
+  private static Pipe open(int keptEnd) throws IOException {
     int[] ends = new int[2];
-    check(Libc.pipe2(ends, Libc.O_CLOEXEC), "making a pipe");
-    Libc.close(ends[1]); // See writer().
-    Libc.fchmod(ends[0], 0666); // So that any user can open it again as /dev/stdout.
-    return new Pipe(new Fd(ends[0]));
+    check(Libc.pipe2(ends, Libc.O_CLOEXEC | Libc.O_NONBLOCK), "making a pipe");
+    Libc.close(ends[1 - keptEnd]);
+    Libc.fchmod(ends[keptEnd], 0666); // So that any user can open it again as /dev/stdout.
+    return new Pipe(new Fd(ends[keptEnd]));
   }
 
-  /** Gives a new process a writing end. The node itself keeps none. */
-  public Redirect writer() {
-    return Redirect.to(fd.path().toFile());
+  /** What a new process opens to get the other end. */
+  public File otherEnd() {
+    return fd.path().toFile();
   }
 
-  public int available() throws IOException {
-    int[] bytes = new int[1];
-    check(Libc.ioctl(fd.number(), FIONREAD, bytes), "measuring a pipe");
-    return bytes[0];
-  }
-
-  /** The next chunk of what is there now, without waiting for more. */
-  public byte[] read() throws IOException {
-    byte[] chunk = new byte[Math.min(available(), CHUNK_BYTES)];
-    int length = check(Libc.read(fd.number(), chunk, chunk.length), "reading a pipe");
-    return length == chunk.length ? chunk : Arrays.copyOf(chunk, length);
-  }
-
-  /**
-   * Closes the node's end. Remaining writers would die of SIGPIPE, so their output goes to a
-   * process that discards it, outlives the node if need be, and ends with the last of them.
-   */
-  @Override
-  public void close() throws IOException {
-    try (fd) {
-      boolean ended = !Fd.awaitReadable(List.of(fd), 0).isEmpty() && available() == 0;
-      if (!ended) {
-        Programs.prepare(List.of("cat")).redirectInput(fd.path().toFile()).start();
-      }
+  /** The next chunk of what is there now, perhaps none. Empty once every writer has gone. */
+  public Optional<byte[]> read() {
+    int[] waiting = new int[1];
+    Libc.ioctl(fd.number(), FIONREAD, waiting);
+    byte[] chunk = new byte[Math.clamp(waiting[0], 256, CHUNK_BYTES)];
+    long length = Libc.read(fd.number(), chunk, chunk.length);
+    if (length > 0) {
+      return Optional.of(length == chunk.length ? chunk : Arrays.copyOf(chunk, (int) length));
     }
+    return length < 0 && Libc.errno() == Libc.EAGAIN ? Optional.of(new byte[0]) : Optional.empty();
+  }
+
+  /** How many of the first bytes there was room for, or -1 if every reader has gone. */
+  public int write(ByteString bytes) {
+    byte[] chunk = bytes.substring(0, Math.min(bytes.size(), CHUNK_BYTES)).toByteArray();
+    long written = Libc.write(fd.number(), chunk, chunk.length);
+    return written < 0 && Libc.errno() == Libc.EAGAIN ? 0 : (int) written;
+  }
+
+  /** Does nothing unless it is a terminal. */
+  public void resize(int columns, int rows) {
+    Libc.ioctl(fd.number(), TIOCSWINSZ, new int[] {columns << 16 | rows, 0});
+  }
+
+  @Override
+  public void close() {
+    fd.close();
   }
 }

@@ -1,0 +1,91 @@
+package dev.postern.api.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.api.http.Field;
+import dev.postern.api.http.JsonBody;
+import io.vertx.core.Future;
+import io.vertx.core.http.ServerWebSocket;
+import io.vertx.core.json.JsonObject;
+import java.io.ByteArrayInputStream;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** A WebSocket of JSON text, as blocking code. Neither side can get far ahead of the other. */
+final class Socket {
+  static final int MAX_MESSAGE_BYTES = 2 << 20;
+
+  static final short POLICY_VIOLATION = 1008;
+
+  private static final int MAX_WAITING_MESSAGES = 4;
+  private static final short NORMAL = 1000;
+  private static final short UNSUPPORTED_DATA = 1003;
+  private static final short TOO_BIG = 1009;
+
+  /** The one code on which every client reattaches. */
+  private static final short INTERNAL_ERROR = 1011;
+
+  private final ServerWebSocket socket;
+  private final BlockingQueue<Optional<String>> received = new LinkedBlockingQueue<>();
+
+  /** Call it on the socket's event loop, before any message arrives. */
+  Socket(ServerWebSocket socket, Runnable onClose) {
+    this.socket = socket;
+    socket
+        .textMessageHandler(text -> {
+          received.add(Optional.of(text));
+          if (received.size() >= MAX_WAITING_MESSAGES) {
+            socket.pause();
+            resumeIfEmpty();
+          }
+        })
+        .binaryMessageHandler(_ -> socket.close(UNSUPPORTED_DATA, "messages are JSON text"))
+        .exceptionHandler(
+            _ -> socket.close(TOO_BIG, "a message has at most " + MAX_MESSAGE_BYTES + " bytes"))
+        .endHandler(_ -> received.add(Optional.empty()))
+        .closeHandler(_ -> {
+          socket.resume();
+          onClose.run();
+        });
+  }
+
+  /** Empty once the socket has closed, and all that came before has been taken. */
+  Optional<Field> receive() {
+    Optional<String> text = Uninterruptibles.takeUninterruptibly(received);
+    resumeIfEmpty();
+    return text.map(json -> JsonBody.read(new ByteArrayInputStream(json.getBytes(UTF_8))));
+  }
+
+  private void resumeIfEmpty() {
+    if (received.isEmpty()) {
+      socket.resume();
+    }
+  }
+
+  /** Waits while the client is behind. Does nothing once the socket has closed. */
+  void send(JsonObject message) {
+    Future<Void> written = socket.writeTextMessage(message.encode());
+    if (isBehind()) {
+      written.map(true).otherwise(false).toCompletionStage().toCompletableFuture().join();
+    }
+  }
+
+  private boolean isBehind() {
+    try {
+      return socket.writeQueueFull();
+    } catch (IllegalStateException closed) {
+      return false;
+    }
+  }
+
+  /** Before a command has started, clients send it again on this; afterwards they reattach. */
+  void close() {
+    socket.close(NORMAL);
+  }
+
+  void abort() {
+    socket.close(INTERNAL_ERROR, "the sandbox's node is out of reach");
+  }
+}
