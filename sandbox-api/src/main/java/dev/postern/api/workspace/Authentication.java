@@ -3,37 +3,37 @@ package dev.postern.api.workspace;
 import dev.postern.api.ApiConfig;
 import dev.postern.api.callback.JwksResource;
 import dev.postern.api.http.ApiError;
+import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.container.ContainerRequestContext;
-import jakarta.ws.rs.container.ContainerRequestFilter;
-import jakarta.ws.rs.ext.Provider;
 import java.util.UUID;
 import java.util.function.Function;
+import org.jboss.resteasy.reactive.SimpleResourceInfo;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import org.jspecify.annotations.Nullable;
 
 /** Admits a request by its key. It guards every route but the public key's. */
-@Provider
 @Singleton
-public class Authentication implements ContainerRequestFilter {
+public class Authentication {
   private static final String BEARER = "Bearer ";
 
   private final ApiKeys keys;
   private final Caller caller;
-  private final ApiConfig config;
+  private final Instance<ApiConfig> config;
 
-  Authentication(ApiKeys keys, Caller caller, ApiConfig config) {
+  Authentication(ApiKeys keys, Caller caller, Instance<ApiConfig> config) {
     this.keys = keys;
     this.caller = caller;
     this.config = config;
   }
 
   /** Goes by the resource that was matched, so no spelling of a path can pick a weaker check. */
-  @Override
-  public void filter(ContainerRequestContext request) {
-    switch (request.getUriInfo().getMatchedResources().getLast()) {
-      case JwksResource _ -> {}
-      case ForOperators _ -> requireOperator(keyOf(request::getHeaderString));
-      default -> caller.admit(valid(request::getHeaderString));
+  @ServerRequestFilter
+  void filter(ContainerRequestContext request, SimpleResourceInfo matched) {
+    if (ForOperators.class.isAssignableFrom(matched.getResourceClass())) {
+      requireOperator(keyOf(request::getHeaderString));
+    } else if (matched.getResourceClass() != JwksResource.class) {
+      caller.admit(valid(request::getHeaderString));
     }
   }
 
@@ -47,7 +47,7 @@ public class Authentication implements ContainerRequestFilter {
   }
 
   private void requireOperator(String key) {
-    if (config.operatorKeySha256().filter(ApiKey.digest(key)::equalsIgnoreCase).isEmpty()) {
+    if (config.get().operatorKeySha256().filter(ApiKey.digest(key)::equalsIgnoreCase).isEmpty()) {
       throw unauthorized("this route takes the operator's key");
     }
   }
