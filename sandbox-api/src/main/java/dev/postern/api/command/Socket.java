@@ -12,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A WebSocket of JSON text, as blocking code. Neither side can get far ahead of the other. */
 final class Socket {
@@ -19,7 +20,7 @@ final class Socket {
 
   static final short POLICY_VIOLATION = 1008;
 
-  private static final int MAX_WAITING_MESSAGES = 4;
+  private static final int MAX_WAITING_CHARACTERS = 4 << 20;
   private static final short NORMAL = 1000;
   private static final short UNSUPPORTED_DATA = 1003;
   private static final short TOO_BIG = 1009;
@@ -30,13 +31,15 @@ final class Socket {
   private final ServerWebSocket socket;
   private final BlockingQueue<Optional<String>> received = new LinkedBlockingQueue<>();
 
+  private final AtomicLong waiting = new AtomicLong();
+
   /** Call it on the socket's event loop, before any message arrives. */
   Socket(ServerWebSocket socket, Runnable onClose) {
     this.socket = socket;
     socket
         .textMessageHandler(text -> {
           received.add(Optional.of(text));
-          if (received.size() >= MAX_WAITING_MESSAGES) {
+          if (waiting.addAndGet(weightOf(text)) > MAX_WAITING_CHARACTERS) {
             socket.pause();
             resumeIfEmpty();
           }
@@ -44,9 +47,8 @@ final class Socket {
         .binaryMessageHandler(_ -> socket.close(UNSUPPORTED_DATA, "messages are JSON text"))
         .exceptionHandler(
             _ -> socket.close(TOO_BIG, "a message has at most " + MAX_MESSAGE_BYTES + " bytes"))
-        .endHandler(_ -> received.add(Optional.empty()))
         .closeHandler(_ -> {
-          socket.resume();
+          received.add(Optional.empty());
           onClose.run();
         });
   }
@@ -54,8 +56,14 @@ final class Socket {
   /** Empty once the socket has closed, and all that came before has been taken. */
   Optional<Field> receive() {
     Optional<String> text = Uninterruptibles.takeUninterruptibly(received);
+    waiting.addAndGet(-text.map(Socket::weightOf).orElse(0));
     resumeIfEmpty();
     return text.map(json -> JsonBody.read(new ByteArrayInputStream(json.getBytes(UTF_8))));
+  }
+
+  /** Even an empty message takes memory. */
+  private static int weightOf(String text) {
+    return text.length() + 100;
   }
 
   private void resumeIfEmpty() {

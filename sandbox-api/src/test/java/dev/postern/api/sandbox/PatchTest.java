@@ -81,16 +81,14 @@ class PatchTest extends ConfigChangeTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "\"name\": \"other\"",
-        "\"vcpus\": 2",
-        "\"mem_bytes\": 100000000",
-        "\"idle_ttl_seconds\": 600",
-        "\"labels\": {\"a\": \"b\"}",
-        "\"run_config\": {\"user\": \"nobody\"}",
+        "\"name\": \"a/b\"",
+        "\"idle_ttl_seconds\": 1",
+        "\"snapshot_name\": \"other\"",
+        "\"volumes\": [{}]",
         "\"access_control\": {}",
         "\"proxyconfig\": {}"
       })
-  void anyOtherChangeIsRefusedWithTheConfigBesideIt(String field) {
+  void aBadFieldIsRefusedWithTheConfigBesideIt(String field) {
     String id = createdWith(token("old"));
     var body = "{" + field + ", \"proxy_config\": {}}";
     assertInvalid(
@@ -106,8 +104,9 @@ class PatchTest extends ConfigChangeTest {
     patch(id, token("{MISSING}").replace("opaque", "workspace_secret"))
         .statusCode(422)
         .body(containsString("MISSING does not exist"));
-    patch(id, "null").statusCode(200).body("proxy_config.rules", hasSize(1));
     assertUnchanged(id);
+    patch(id, "null").statusCode(200).body("proxy_config.rules", hasSize(1));
+    assertThat(tokenOnNode(id)).isEqualTo("old");
   }
 
   @Test
