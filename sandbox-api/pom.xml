@@ -40,6 +40,16 @@
       <artifactId>quarkus-scheduler</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.james</groupId>
+      <artifactId>apache-mime4j-core</artifactId>
+      <version>0.8.13</version>
+    </dependency>
+    <dependency>
+      <!-- For gRPC to nodes. The JDK's AES is fast only under the optimising compiler. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.postern</groupId>
       <artifactId>peer</artifactId>
       <version>${project.version}</version>

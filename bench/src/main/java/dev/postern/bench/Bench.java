@@ -13,6 +13,9 @@ public final class Bench {
 
   static {
     WORKLOADS.put("bulk", new Bulk()); // First, while the node's memory has yet to grow.
+    WORKLOADS.put("files", new FileTransfer());
+    WORKLOADS.put("commands", new Commands());
+    WORKLOADS.put("listing", new Listing());
     WORKLOADS.put("create", new CreateLatency());
     WORKLOADS.put("patch", new PatchLatency());
     WORKLOADS.put("lists", new Lists());

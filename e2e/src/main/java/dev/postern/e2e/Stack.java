@@ -92,9 +92,14 @@ public final class Stack {
 
   /** Every row of the database, as SQL. */
   public String dumpDatabase() {
+    return askDatabase("pg_dump", "--data-only");
+  }
+
+  /** Runs one of PostgreSQL's clients on the API's database. */
+  public String askDatabase(String client, String argument) {
     String password = setting("config/sandbox-api.properties", "quarkus.datasource.password");
     String url = "postgresql://postern@127.0.0.1:" + port("postgres") + "/postern";
-    return run(Map.of("PGPASSWORD", password), "pg_dump", "--data-only", url).output();
+    return run(Map.of("PGPASSWORD", password), client, argument, url).output();
   }
 
   /** Runs Vault's own client with a token. */

@@ -18,6 +18,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Connections to other services, each verified to reach the peer that was asked for. */
 @Singleton
 public class PeerChannels {
+  /** What one stream may have in flight. Left to gRPC, it would grow to 8 MiB. */
+  public static final int WINDOW_BYTES = 1 << 20;
+
   /** The largest gRPC message, here and in the servers' settings. */
   private static final int MAX_MESSAGE_BYTES = 64 << 20;
 
@@ -49,6 +52,7 @@ public class PeerChannels {
         .overrideAuthority(target.peer().certifiedName())
         .proxyDetector(_ -> null)
         .maxInboundMessageSize(MAX_MESSAGE_BYTES)
+        .flowControlWindow(WINDOW_BYTES)
         .keepAliveTime(20, SECONDS)
         .keepAliveTimeout(10, SECONDS)
         .build();

@@ -52,7 +52,8 @@ record Account(String name, int uid, int gid, List<Integer> groups, String home)
             .limit(MAX_GROUPS)
             .toList();
     int gid = Integer.parseInt(user.fields().get(3));
-    return new Account(user.name(), user.id(), gid, groups, user.fields().get(5));
+    String home = user.fields().get(5);
+    return new Account(user.name(), user.id(), gid, groups, home.startsWith("/") ? home : "/");
   }
 
   private static Account unlisted(int uid) {

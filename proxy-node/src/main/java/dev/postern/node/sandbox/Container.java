@@ -42,6 +42,10 @@ final class Container {
     return !stopped && !init.awaitExit(0) && Files.exists(init.proc("root"));
   }
 
+  IdRange ids() {
+    return ids;
+  }
+
   Network network() {
     return new Network(init.proc("ns/net"));
   }

@@ -24,6 +24,9 @@ public final class Disk {
   /** What each sandbox may still add once the volume is down to its reserve. */
   private static final long RATION_BYTES = 64 * MEBIBYTE;
 
+  /** Kept free by uploads, since a file takes a little more than its length. */
+  private static final long MARGIN_BYTES = MEBIBYTE / 4;
+
   /** Another's deletions can hide this one's growth. */
   private static final Duration AT_LEAST_EVERY = Duration.ofMinutes(5);
 
@@ -57,6 +60,26 @@ public final class Disk {
   /** How much more it may write, as of its last measurement. */
   public synchronized long room() {
     return limit() - used;
+  }
+
+  /** Whether the node may write this much more for it. Only a fresh measurement says no. */
+  public boolean hasRoomFor(long bytes) throws IOException {
+    if (bytes > room() - MARGIN_BYTES) {
+      measure();
+    }
+    return bytes <= room() - MARGIN_BYTES;
+  }
+
+  /** Counts what the node writes for it, until the next measurement. */
+  public synchronized void add(long bytes) {
+    used += bytes;
+  }
+
+  public void measure() throws IOException {
+    long found = meter.measure();
+    synchronized (this) {
+      used = found;
+    }
   }
 
   /**

@@ -1,6 +1,10 @@
 package dev.postern.node.sandbox;
 
+import static dev.postern.node.sandbox.CommandException.invalid;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.postern.node.sandbox.linux.Fd;
+import dev.postern.node.sandbox.linux.IdRange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +30,33 @@ record GuestFiles(Path root) {
             return Optional.of(content.readNBytes(MAX_BYTES));
           }
         });
+  }
+
+  /** The user that commands and file calls act as. See {@link Account#resolve}. */
+  Account account(String wanted, IdRange ids) throws IOException {
+    Account user = Account.resolve(wanted, text("/etc/passwd"), text("/etc/group"));
+    if (!user.fitsIn(ids.size())) {
+      throw invalid(
+          ids.isSingle()
+              ? "a node run by an ordinary user can only run commands as root"
+              : "a sandbox's user and group ids end at " + (ids.size() - 1));
+    }
+    return user;
+  }
+
+  /** Where commands and relative paths start: unless one is wanted, the user's home. */
+  String workDir(String wanted, Account user) throws IOException {
+    if (wanted.isEmpty()) {
+      return isDirectory(user.home()) ? user.home() : "/";
+    }
+    if (!wanted.startsWith("/")) {
+      throw invalid("the working folder '" + wanted + "' is not an absolute path");
+    }
+    return wanted;
+  }
+
+  private String text(String path) throws IOException {
+    return read(path).map(bytes -> new String(bytes, UTF_8)).orElse("");
   }
 
   boolean isDirectory(String path) throws IOException {

@@ -24,24 +24,11 @@ record Invocation(List<String> argv, Map<String, String> env, String workDir, Ac
     request.getEnvMap().forEach(Invocation::checkVariable);
     checkText("the working folder", request.getWorkDir());
 
-    Account user =
-        Account.resolve(request.getUser(), text(files, "/etc/passwd"), text(files, "/etc/group"));
-    if (!user.fitsIn(ids.size())) {
-      throw invalid(
-          ids.isSingle()
-              ? "a node run by an ordinary user can only run commands as root"
-              : "a sandbox's user and group ids end at " + (ids.size() - 1));
-    }
-    String home = user.home().startsWith("/") ? user.home() : "/";
-    String workDir = request.getWorkDir();
-    if (workDir.isEmpty()) {
-      workDir = files.isDirectory(home) ? home : "/";
-    } else if (!workDir.startsWith("/")) {
-      throw invalid("the working folder '" + workDir + "' is not an absolute path");
-    }
+    Account user = files.account(request.getUser(), ids);
+    String workDir = files.workDir(request.getWorkDir(), user);
 
     Map<String, String> env = Trust.variables();
-    env.putAll(Map.of("PATH", PATH, "HOME", home, "USER", user.name(), "LANG", "C.UTF-8"));
+    env.putAll(Map.of("PATH", PATH, "HOME", user.home(), "USER", user.name(), "LANG", "C.UTF-8"));
     if (request.getInput() == ExecRequest.Input.INPUT_TERMINAL) {
       env.put("TERM", "xterm-256color");
     }
@@ -63,9 +50,5 @@ record Invocation(List<String> argv, Map<String, String> env, String workDir, Ac
     if (text.getBytes(UTF_8).length > MAX_TEXT_BYTES) {
       throw invalid(what + " is longer than Linux's limit of " + MAX_TEXT_BYTES + " bytes");
     }
-  }
-
-  private static String text(GuestFiles files, String path) throws IOException {
-    return files.read(path).map(bytes -> new String(bytes, UTF_8)).orElse("");
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
 import dev.postern.node.Proxy;
 import dev.postern.proto.ExecRequest;
+import dev.postern.proto.FileTarget;
 import dev.postern.proto.Limits;
 import dev.postern.proto.RuleSet;
 import java.io.IOException;
@@ -102,6 +103,20 @@ public final class Sandbox {
       throw CommandException.notRunning();
     }
     return activity::end;
+  }
+
+  /** The caller closes the visit. */
+  public Visit visit(FileTarget target) throws IOException {
+    Use use = use();
+    try {
+      return new Visit(this, use, container, target);
+    } catch (IOException | RuntimeException e) {
+      use.close();
+      if (!isRunning()) {
+        throw CommandException.notRunning();
+      }
+      throw e;
+    }
   }
 
   /** Starts its idle time again. */

@@ -3,7 +3,9 @@ package dev.postern.node.sync;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.command.Commands;
+import dev.postern.node.file.FileService;
 import dev.postern.peer.Callers;
+import dev.postern.peer.PeerChannels;
 import dev.postern.peer.PeerConfig;
 import io.grpc.Server;
 import io.grpc.TlsServerCredentials;
@@ -44,9 +46,12 @@ class NodeServer {
             .trustManager(dir.resolve("ca.crt").toFile())
             .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE)
             .build();
+    var node = new NodeService(reconciler, commands);
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress(host, port), credentials)
-            .addService(new NodeService(reconciler, commands))
+            .addService(node)
+            .addService(new FileService(node::running))
+            .flowControlWindow(PeerChannels.WINDOW_BYTES)
             .intercept(new Callers())
             .maxInboundMessageSize(maxMessageBytes)
             .keepAliveTime(20, SECONDS)

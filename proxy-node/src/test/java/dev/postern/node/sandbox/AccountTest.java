@@ -32,9 +32,9 @@ class AccountTest {
   @Test
   void onlyANumberMayBeUnlisted() {
     assertThat(resolve("5:6")).isEqualTo(new Account("5", 5, 6, List.of(), "/"));
-    assertThatThrownBy(() -> resolve("odd")).hasMessage("the sandbox has no user 'odd'");
-    assertThatThrownBy(() -> resolve("-1")).hasMessage("the sandbox has no user '-1'");
-    assertThatThrownBy(() -> resolve("dev:x")).hasMessage("the sandbox has no group 'x'");
+    assertThatThrownBy(() -> resolve("odd")).hasMessageEndingWith("the sandbox has no user 'odd'");
+    assertThatThrownBy(() -> resolve("-1")).hasMessageEndingWith("the sandbox has no user '-1'");
+    assertThatThrownBy(() -> resolve("dev:x")).hasMessageEndingWith("the sandbox has no group 'x'");
   }
 
   @Property(seed = "1", tries = 500)

@@ -70,7 +70,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
         .setRules(RuleSet.newBuilder().setBindingId("first"));
   }
 
-  Sandbox start() throws IOException {
+  public Sandbox start() throws IOException {
     return start(spec());
   }
 
@@ -94,7 +94,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
     shell(System.getProperty("postern.checkout") + "/deploy/bin/postern-node --stop state");
   }
 
-  boolean isPrivileged() {
+  public boolean isPrivileged() {
     return host.isPrivileged();
   }
 
@@ -103,7 +103,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Seen by every sandbox. It holds the proxy's root, {@code root.crt}, and {@code root.key}. */
-  Path shared() throws IOException {
+  public Path shared() throws IOException {
     return dir.resolve("shared").toRealPath();
   }
 

@@ -14,7 +14,7 @@ class UnbuiltRoutes {
                   "\\w+ BASE/boxes/[^/]+/(egress|egress/suggestion|explain)",
                   "\\w+ BASE/(snapshots|snapshots-by-name|registries|volumes|templates|pools|usage)"
                       + "(/(?!execute$).*)?",
-                  "\\w+ BASE/(?!boxes/)[^/]+/(execute/stream/.+|upload|download|glob|grep|tunnel)")
+                  "\\w+ BASE/(?!boxes/)[^/]+/(execute/stream/.+|tunnel)")
               .replace("BASE", Routes.SANDBOXES));
 
   @ServerRequestFilter(preMatching = true)

@@ -7,6 +7,7 @@ import dev.postern.peer.PeerCalls.Kind;
 import dev.postern.peer.PeerChannels;
 import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
+import dev.postern.proto.GuestFileGrpc;
 import dev.postern.proto.NodeGrpc;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SteerRequest;
@@ -59,6 +60,11 @@ public class NodeClient {
   /** Never retried either: input must not arrive twice. */
   public void steer(NodeAddress node, SteerRequest request) {
     var _ = stub(node).steer(request);
+  }
+
+  /** Never retried either: a body can be read only once. */
+  public GuestFileGrpc.GuestFileBlockingV2Stub files(NodeAddress node) {
+    return GuestFileGrpc.newBlockingV2Stub(channels.to(node.peer(), node.address()));
   }
 
   private NodeGrpc.NodeBlockingStub stub(NodeAddress node) {

@@ -11,10 +11,11 @@ import java.util.stream.IntStream;
 
 /** An open file descriptor. Its one owner closes it, once. */
 public record Fd(int number) implements AutoCloseable {
-  private static final long OPENAT2 = 437;
-  private static final long RESOLVE_NO_XDEV = 0x01;
+  static final long OPENAT2 = 437;
+  static final long RESOLVE_NO_XDEV = 0x01;
   private static final long RESOLVE_NO_MAGICLINKS = 0x02;
   private static final long RESOLVE_IN_ROOT = 0x10;
+  static final long RESOLVE_INSIDE = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV;
   private static final long POLLIN = 1;
   private static final long POLLOUT = 4;
 
@@ -27,9 +28,7 @@ public record Fd(int number) implements AutoCloseable {
    * lie on the way, the result is under this folder and on the same mount.
    */
   public Optional<Fd> find(String path) {
-    long[] how = {
-      Libc.O_PATH | Libc.O_CLOEXEC, 0, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV
-    };
+    long[] how = {Libc.O_PATH | Libc.O_CLOEXEC, 0, RESOLVE_INSIDE};
     long found = Libc.syscall(OPENAT2, number, path, how, (long) how.length * Long.BYTES);
     return found < 0 ? Optional.empty() : Optional.of(new Fd((int) found));
   }

@@ -33,7 +33,7 @@ final class Libc {
     return Native.getLastError();
   }
 
-  private static native String strerror(int errno);
+  static native String strerror(int errno);
 
   static native int open(String path, int flags);
 
@@ -46,6 +46,28 @@ final class Libc {
   static native long read(int fd, byte[] buffer, long count);
 
   static native long write(int fd, byte[] buffer, long count);
+
+  static native long pread(int fd, byte[] buffer, long count, long offset);
+
+  static native int fchown(int fd, int uid, int gid);
+
+  static native int statx(int folder, byte[] path, int flags, int mask, byte[] result);
+
+  static native long readlinkat(int folder, byte[] path, byte[] buffer, long count);
+
+  static native int mkdirat(int folder, byte[] path, int mode);
+
+  static native int renameat(int folder, byte[] path, int toFolder, byte[] to);
+
+  static native int unlinkat(int folder, byte[] path, int flags);
+
+  static native int setfsuid(int uid);
+
+  static native int setfsgid(int gid);
+
+  static native int getegid();
+
+  static native int getgroups(int count, int[] groups);
 
   static native int statvfs(String path, long[] result);
 
@@ -78,6 +100,12 @@ final class Libc {
   // For the calls that older C libraries have no function for.
 
   static native long syscall(long number, long a, long b, long c, long d);
+
+  static native long syscall(long number, long count, int[] values);
+
+  static native long syscall(long number, long fd, byte[] bytes, long a, long b);
+
+  static native long syscall(long number, long fd, byte[] path, long[] how, long size);
 
   static native long syscall(long number, long fd, String path, long flags);
 

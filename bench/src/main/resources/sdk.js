@@ -1,0 +1,59 @@
+// node sdk.js TASK BOX COUNT: does a task through the JavaScript SDK, checks the outcome, and
+// prints how many seconds each call took.
+const assert = require("node:assert/strict");
+const { createHash, randomBytes } = require("node:crypto");
+const { SandboxClient } = require("langsmith/sandbox");
+
+const client = new SandboxClient();
+const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
+
+async function timed(call) {
+  const start = performance.now();
+  const result = await call();
+  console.log((performance.now() - start) / 1000);
+  return result;
+}
+
+async function assertStored(box, bytes) {
+  const script = "import hashlib; print(hashlib.file_digest(open('file', 'rb'), 'sha256').hexdigest())";
+  assert.equal((await box.run(`python3 -c "${script}"`)).stdout.trim(), sha256(bytes));
+}
+
+const tasks = {
+  async write(box, size) {
+    const bytes = Buffer.alloc(size, randomBytes(1_000_003));
+    await timed(() => box.write("file", bytes));
+    await assertStored(box, bytes);
+  },
+
+  async read(box, size) {
+    const bytes = await timed(() => box.read("file"));
+    assert.equal(bytes.length, size);
+    await assertStored(box, bytes);
+  },
+
+  async run(box, calls) {
+    for (let i = 0; i < calls; i++) {
+      assert.equal((await timed(() => box.run("true"))).exit_code, 0);
+    }
+  },
+
+  async output(box, size) {
+    const sum = await box.run(`base64 /dev/urandom | head -c ${size} | tee text | sha256sum`);
+    const { stdout } = await timed(() => box.run("cat text"));
+    assert.equal(stdout.length, size);
+    assert.equal(sha256(stdout), sum.stdout.slice(0, 64));
+  },
+
+  // The SDK can't ask for a page, so its request gets the parameter on the way.
+  async list(_, calls) {
+    const send = client._fetch.bind(client);
+    client._fetch = (url, options) => send(`${url}?page_size=100`, options);
+    for (let i = 0; i < calls; i++) {
+      assert.equal((await timed(() => client.listSandboxes())).length, 100);
+    }
+  },
+};
+
+const [task, name, count] = process.argv.slice(2);
+client.getSandbox(name).then((box) => tasks[task](box, Number(count)));
