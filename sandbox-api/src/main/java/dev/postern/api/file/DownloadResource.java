@@ -46,11 +46,8 @@ public class DownloadResource {
     try (var node = new Transfer<>(place.node().read())) {
       node.send(ReadRequest.newBuilder().setTarget(place.target()).build());
       FileSpan span = setHeaders(request, path, node.receive().getFacts());
-      if (request.method().equals(HttpMethod.HEAD) || span.getLength() == 0) {
-        request.response().end();
-      } else {
-        relay(node, span, request.response());
-      }
+      long length = request.method().equals(HttpMethod.HEAD) ? 0 : span.getLength();
+      relay(node, span.toBuilder().setLength(length).build(), request.response());
     } catch (StatusException e) {
       throw Failure.READ.of(path, e);
     }
@@ -99,20 +96,27 @@ public class DownloadResource {
   private static void relay(
       Transfer<ReadRequest, ReadReply> node, FileSpan span, HttpServerResponse response) {
     try {
-      node.send(ReadRequest.newBuilder().setSpan(span).build());
+      if (span.getLength() > 0) {
+        node.send(ReadRequest.newBuilder().setSpan(span).build());
+      }
       Future<Void> previous = Future.succeededFuture();
       for (long left = span.getLength(); left > 0; ) {
         ByteString data = node.receive().getData();
         left -= data.size();
         Future<Void> written = response.write(Buffer.buffer(data.toByteArray()));
-        Uninterruptibles.getUninterruptibly(
-            previous.toCompletionStage().toCompletableFuture(), Transfer.STALL_SECONDS, SECONDS);
+        await(previous);
         previous = written;
       }
-      response.end();
+      // Once a void method returns, Quarkus removes Content-Length, even from a head being encoded.
+      await(response.end());
     } catch (StatusException | ExecutionException | TimeoutException _) {
       response.reset(HTTP2_INTERNAL_ERROR);
     }
+  }
+
+  private static void await(Future<Void> write) throws ExecutionException, TimeoutException {
+    Uninterruptibles.getUninterruptibly(
+        write.toCompletionStage().toCompletableFuture(), Transfer.STALL_SECONDS, SECONDS);
   }
 
   private static String header(HttpServerRequest request, String name) {
