@@ -14,6 +14,9 @@ final class Names {
   private static final Set<String> ROUTES =
       Set.of("boxes", "batch-delete", "snapshots", "snapshots-by-name", "registries");
 
+  /** The SDKs build a Dockerfile in a box so named, and would not say why that fails here. */
+  private static final Pattern BUILDER = Pattern.compile("snapshot-builder-[0-9a-f]{12}");
+
   private Names() {}
 
   static Optional<String> read(Field field) {
@@ -27,6 +30,11 @@ final class Names {
     }
     if (ROUTES.contains(name)) {
       throw field.invalid("is the name of a route");
+    }
+    if (BUILDER.matcher(name).matches()) {
+      throw field.invalid(
+          "is how the SDKs start a Dockerfile build, which is not supported;"
+              + " push the image to a registry, and create the snapshot from that");
     }
     return Optional.of(name);
   }
