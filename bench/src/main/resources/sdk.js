@@ -2,6 +2,8 @@
 // prints how many seconds each call took.
 const assert = require("node:assert/strict");
 const { createHash, randomBytes } = require("node:crypto");
+const { once } = require("node:events");
+const { Worker } = require("node:worker_threads");
 const { SandboxClient } = require("langsmith/sandbox");
 
 const client = new SandboxClient();
@@ -24,6 +26,18 @@ const tasks = {
     const bytes = Buffer.alloc(size, randomBytes(1_000_003));
     await timed(() => box.write("file", bytes));
     await assertStored(box, bytes);
+  },
+
+  // The most that the SDK can do: the same call, to a server that drops the bytes.
+  async discard(box, size) {
+    const sink = new Worker(`
+      const server = require("node:http").createServer((request, response) => request.resume().on("end", () => response.end()));
+      server.listen(0, "127.0.0.1", () => require("node:worker_threads").parentPort.postMessage(server.address().port));
+    `, { eval: true });
+    box.dataplane_url = `http://127.0.0.1:${await once(sink, "message")}`;
+    const bytes = Buffer.alloc(size, randomBytes(1_000_003));
+    await timed(() => box.write("file", bytes));
+    await sink.terminate();
   },
 
   async read(box, size) {

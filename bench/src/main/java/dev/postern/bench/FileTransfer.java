@@ -5,6 +5,7 @@ import dev.postern.e2e.Host;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** One large file into a box and out again. The SDK holds it whole, and curl streams it. */
 final class FileTransfer implements Workload {
@@ -18,7 +19,11 @@ final class FileTransfer implements Workload {
     for (String pass : List.of("first", "second")) {
       footprint.heading("A file of %d MiB, %s pass".formatted(effort.bulkMebibytes(), pass));
       box.run("rm -f file").output();
+      // The SDK copies the file several times, and a virtual machine is slow to give unused memory.
+      Supplier<Duration> discard = () -> Sdk.time("discard", box, bytes).getFirst();
+      footprint.report("SDK write to a sink, cold", bytes, discard);
       footprint.report("SDK write", bytes, () -> Sdk.time("write", box, bytes).getFirst());
+      footprint.report("SDK write to a sink", bytes, discard);
       footprint.report("SDK read", bytes, () -> Sdk.time("read", box, bytes).getFirst());
       box.run("rm file").output();
       footprint.report("curl upload", bytes, () -> curl(box, "upload", "-Ffile=@" + file));

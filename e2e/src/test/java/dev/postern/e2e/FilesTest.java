@@ -114,7 +114,8 @@ class FilesTest extends EndToEnd {
     assertRefusal(download(box, "%C3%A9".repeat(2_000)), 400, "ReadError", "too long");
     assertRefusal(download(box, ""), 422, "value_error", "path: is required");
     assertRefusal(download(box, "a%00"), 422, "value_error", "NUL");
-    assertRefusal(upload(box, "/etc", large.substring(40 << 20)), 400, "WriteError", "is a directory");
+    assertRefusal(
+        upload(box, "/etc", large.substring(40 << 20)), 400, "WriteError", "is a directory");
     assertRefusal(
         upload(new Box(api, "", "", box.dataplaneUrl() + "0"), "a", large), 404, "detail");
     assertRefusal(upload(box, "new/", ""), 400, "WriteError", "is a directory");
