@@ -12,7 +12,6 @@ import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import java.io.InputStream;
 
 /** Writes a file in a sandbox, whole or not at all. */
 @Path(Routes.SANDBOXES + "/{name}/upload")
@@ -32,13 +31,13 @@ public class UploadResource {
   }
 
   @POST
-  public Written upload(String name, InputStream body, HttpServerRequest request) {
+  public Written upload(String name, HttpServerRequest request) {
     ByteString path = PathParameter.of(request);
     if (path.toStringUtf8().matches("(?s).*/\\.?")) {
       throw Failure.WRITE.of(400, path, "is a directory's path: add the file's name");
     }
     FileCalls.Place place = calls.reach(name, path);
-    var part = new FilePart(body, request.getHeader("Content-Type"));
+    var part = new FilePart(new RequestBody(request), request.getHeader("Content-Type"));
     try (var node = new Transfer<>(place.node().write())) {
       node.send(
           WriteRequest.newBuilder()
