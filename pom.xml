@@ -62,6 +62,11 @@
         <artifactId>peer</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-9</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -20,6 +20,7 @@ readonly TEST_CONDA_PACKAGES=(
   langsmith=0.7.22 websockets=16.0
 )
 readonly TEST_DEBIAN_PROGRAMS=(git=git h2load=nghttp2-client)
+readonly TEST_DEBIAN_UNPACKED=(busybox-static docker-registry)
 
 # install_debian PROGRAM=PACKAGE...
 install_debian() {
@@ -35,6 +36,23 @@ install_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" \
     </dev/null >/dev/null
 }
+
+# unpack_debian DIR PACKAGE...: for those that would start a service, or replace a program, if installed.
+unpack_debian() (
+  dir=$1
+  shift
+  [[ -f $dir/pinned && $(<"$dir/pinned") == "$*" ]] && return
+  say "Unpacking $* in $dir"
+  mkdir -p "$dir"
+  cd "$dir" || return
+  ((EUID != 0)) || apt-get update -qq
+  apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@"
+  for package in *.deb; do
+    dpkg-deb --extract "$package" .
+    rm "$package"
+  done
+  echo "$*" >pinned
+)
 
 # install_conda PREFIX PACKAGE...
 install_conda() {
@@ -82,6 +100,7 @@ install_test_tools() (
   lock_cache
   install_debian "${TEST_DEBIAN_PROGRAMS[@]}"
   install_conda "$TEST_PREFIX" "${TEST_CONDA_PACKAGES[@]}"
+  unpack_debian "$TEST_PREFIX/debian" "${TEST_DEBIAN_UNPACKED[@]}"
   install_npm "$TEST_PREFIX/npm" "$root/e2e/src/test/servers"
 )
 

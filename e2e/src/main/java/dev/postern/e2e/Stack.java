@@ -47,9 +47,14 @@ public final class Stack {
 
   /** Replaces the node's process with one that has these settings too. */
   public void restartNode(Map<String, String> more) {
+    restart("proxy-node", more);
+  }
+
+  /** The same for any service. */
+  public void restart(String service, Map<String, String> more) {
     var all = new HashMap<>(settings);
     all.putAll(more);
-    kill("proxy-node");
+    kill(service);
     new Stack(home, all).up();
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.NetSocket;
 import java.util.Base64;
 import java.util.HashMap;
@@ -94,6 +95,19 @@ class OperatorSettingsTest extends EndToEnd {
     assertThat(box.status("host.postern.internal")).isEqualTo(403);
 
     assertThat(tunnels).containsExactly("only-the-proxy-knows.test:80");
+  }
+
+  @Test
+  void imagesArePulledThroughTheUpstreamProxyToo() {
+    startProxy(Map.of());
+    internet.https("images.test").answer(request -> request.response().setStatusCode(404).end());
+    var request =
+        JsonObject.of(
+            "name", "proxied", "docker_image", "images.test/app", "fs_capacity_bytes", 1 << 20);
+
+    assertThat(SnapshotCalls.failure(SnapshotCalls.build(request))).contains("answered 404");
+
+    assertThat(tunnels).containsExactly(internet.address("images.test") + ":443");
   }
 
   private void startProxy(Map<String, String> more) {

@@ -19,6 +19,9 @@ public interface ApiConfig {
         .replaceFirst("^(http:.*):80$|^(https:.*):443$", "$1$2");
   }
 
+  /** An image to take the place of the default snapshot. */
+  Optional<String> defaultImage();
+
   /** The secrets service's {@code host:port}. */
   @WithName("secrets.address")
   String secretsAddress();

@@ -64,7 +64,8 @@ public abstract class ApiTest {
   @AfterEach
   void leave() {
     node.close();
-    sql("truncate sandbox, stored_config, spare_binding, node, secret_change");
+    sql("truncate sandbox, stored_config, spare_binding, secret_change");
+    sql("delete from node");
   }
 
   /** Returns its key. */

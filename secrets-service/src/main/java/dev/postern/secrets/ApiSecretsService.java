@@ -11,17 +11,23 @@ import dev.postern.policy.SecretKey;
 import dev.postern.proto.ApiSecretsGrpc;
 import dev.postern.proto.BindReply;
 import dev.postern.proto.BindRequest;
+import dev.postern.proto.DestroyLoginRequest;
+import dev.postern.proto.LendLoginRequest;
 import dev.postern.proto.ListSecretsReply;
 import dev.postern.proto.ListSecretsRequest;
+import dev.postern.proto.LoginReply;
+import dev.postern.proto.LoginTicket;
 import dev.postern.proto.PublicKeyReply;
 import dev.postern.proto.PublicKeyRequest;
 import dev.postern.proto.ReleaseReply;
 import dev.postern.proto.ReleaseRequest;
+import dev.postern.proto.WriteLoginRequest;
 import dev.postern.proto.WriteSecretsReply;
 import dev.postern.proto.WriteSecretsRequest;
 import dev.postern.secrets.binding.Binding;
 import dev.postern.secrets.binding.BindingId;
 import dev.postern.secrets.binding.Bindings;
+import dev.postern.secrets.registry.Logins;
 import dev.postern.secrets.signing.SigningKey;
 import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
@@ -39,11 +45,14 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
   private final WorkspaceSecrets secrets;
   private final Bindings bindings;
   private final SigningKeys signingKeys;
+  private final Logins logins;
 
-  ApiSecretsService(WorkspaceSecrets secrets, Bindings bindings, SigningKeys signingKeys) {
+  ApiSecretsService(
+      WorkspaceSecrets secrets, Bindings bindings, SigningKeys signingKeys, Logins logins) {
     this.secrets = secrets;
     this.bindings = bindings;
     this.signingKeys = signingKeys;
+    this.logins = logins;
   }
 
   @Override
@@ -124,6 +133,38 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
           SigningKey key = signingKeys.current();
           return PublicKeyReply.newBuilder().setId(key.id()).setX(key.publicKey()).build();
         });
+  }
+
+  @Override
+  public void writeLogin(WriteLoginRequest request, StreamObserver<LoginReply> caller) {
+    Callers.require(Peer.Api.class);
+    Unary.reply(
+        caller,
+        () -> {
+          logins.write(Arguments.registry(request.getRegistryId()), request);
+          return LoginReply.getDefaultInstance();
+        });
+  }
+
+  @Override
+  public void destroyLogin(DestroyLoginRequest request, StreamObserver<LoginReply> caller) {
+    Callers.require(Peer.Api.class);
+    Unary.reply(
+        caller,
+        () -> {
+          logins.destroy(Arguments.registry(request.getRegistryId()));
+          return LoginReply.getDefaultInstance();
+        });
+  }
+
+  @Override
+  public void lendLogin(LendLoginRequest request, StreamObserver<LoginTicket> caller) {
+    Callers.require(Peer.Api.class);
+    Unary.reply(
+        caller,
+        () ->
+            logins.lend(
+                Arguments.registry(request.getRegistryId()), new Peer.Node(request.getNodeId())));
   }
 
   private static BindingId bindingId(String id) {

@@ -2,11 +2,16 @@ package dev.postern.secrets;
 
 import dev.postern.policy.InvalidInput;
 import io.grpc.Status;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** Whatever becomes part of a Vault path is parsed first, so that no caller can steer one. */
 final class Arguments {
   private Arguments() {}
+
+  static UUID registry(String id) {
+    return parse("registry_id", id, UUID::fromString);
+  }
 
   static <T> T parse(String field, String text, Function<String, T> parser) {
     try {

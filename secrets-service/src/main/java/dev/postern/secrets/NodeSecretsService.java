@@ -4,7 +4,9 @@ import com.google.protobuf.ByteString;
 import dev.postern.peer.Callers;
 import dev.postern.peer.Peer;
 import dev.postern.peer.Unary;
+import dev.postern.proto.LoginTicket;
 import dev.postern.proto.NodeSecretsGrpc;
+import dev.postern.proto.RegistryLogin;
 import dev.postern.proto.ResolveReply;
 import dev.postern.proto.ResolveRequest;
 import dev.postern.proto.SignIntermediateReply;
@@ -12,6 +14,7 @@ import dev.postern.proto.SignIntermediateRequest;
 import dev.postern.secrets.binding.BindingId;
 import dev.postern.secrets.binding.Bindings;
 import dev.postern.secrets.ca.ProxyCa;
+import dev.postern.secrets.registry.Logins;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
 
@@ -20,10 +23,12 @@ import io.quarkus.grpc.GrpcService;
 public class NodeSecretsService extends NodeSecretsGrpc.NodeSecretsImplBase {
   private final Bindings bindings;
   private final ProxyCa ca;
+  private final Logins logins;
 
-  NodeSecretsService(Bindings bindings, ProxyCa ca) {
+  NodeSecretsService(Bindings bindings, ProxyCa ca, Logins logins) {
     this.bindings = bindings;
     this.ca = ca;
+    this.logins = logins;
   }
 
   @Override
@@ -38,6 +43,13 @@ public class NodeSecretsService extends NodeSecretsGrpc.NodeSecretsImplBase {
       SignIntermediateRequest request, StreamObserver<SignIntermediateReply> caller) {
     Peer.Node node = Callers.require(Peer.Node.class);
     Unary.reply(caller, () -> ca.signIntermediate(node, request.getCsrPem()));
+  }
+
+  @Override
+  public void redeemLogin(LoginTicket ticket, StreamObserver<RegistryLogin> caller) {
+    Peer.Node node = Callers.require(Peer.Node.class);
+    Unary.reply(
+        caller, () -> logins.redeem(Arguments.registry(ticket.getRegistryId()), ticket, node));
   }
 
   private static ResolveReply reveal(Bindings.Values values) {

@@ -5,16 +5,22 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.postern.node.Proxy;
+import dev.postern.node.Web;
 import dev.postern.node.proxy.dns.HostTable;
 import dev.postern.node.proxy.http.Callbacks;
+import dev.postern.node.proxy.http.Download;
+import dev.postern.node.proxy.http.Origins;
 import dev.postern.node.proxy.tls.Authority;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.node.proxy.upstream.Dialer;
 import dev.postern.node.proxy.upstream.HostsFile;
 import dev.postern.node.proxy.upstream.NodeGuard;
 import dev.postern.node.proxy.upstream.Resolver;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.node.proxy.upstream.UpstreamProxy;
+import dev.postern.policy.Destination;
+import dev.postern.policy.Policy;
 import io.grpc.StatusRuntimeException;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -52,7 +58,7 @@ import org.jboss.logging.Logger;
 @Default
 @Readiness
 @Singleton
-class NettyProxy implements Proxy, HealthCheck {
+class NettyProxy implements Proxy, Web, HealthCheck {
   private static final Logger LOG = Logger.getLogger(NettyProxy.class);
 
   private final EventLoopGroup loops =
@@ -123,6 +129,18 @@ class NettyProxy implements Proxy, HealthCheck {
     gates.add(gate);
     gate.listen(dns, tcp);
     return gate;
+  }
+
+  @Override
+  public Reply get(Destination origin, String target, Map<String, String> headers)
+      throws IOException {
+    var dialer =
+        new Dialer(
+            commons.uplinks().apply(loops.next()),
+            guard,
+            commons.sockets().new Share(),
+            Policy::ownCall);
+    return Download.get(new Origins(dialer, commons.upstreamTls()), origin, target, headers);
   }
 
   @Scheduled(every = "10s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)

@@ -16,7 +16,7 @@ import java.util.List;
 final class CommonLayers {
 
   /** Part of each layer's name. Raise it with any change to what a layer holds. */
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
 
   private final Path dir;
 
@@ -25,12 +25,16 @@ final class CommonLayers {
   }
 
   /** Made once, and named for what went into it, since a mounted layer must never change. */
-  synchronized Path of(Path snapshot, List<X509Certificate> roots) throws IOException {
-    Hasher name = Hashing.sha256().newHasher().putInt(FORMAT).putString(snapshot.toString(), UTF_8);
+  synchronized Path of(SnapshotFiles snapshot, GuestFiles files, List<X509Certificate> roots)
+      throws IOException {
+    Hasher name =
+        Hashing.sha256().newHasher().putInt(FORMAT).putString(snapshot.top().toString(), UTF_8);
     roots.forEach(root -> name.putBytes(root.getSignature()));
-    Path finished = dir.resolve(name.hash().toString());
+    // Beside a stored snapshot, they go when it does.
+    Path home = snapshot.isStored() ? snapshot.top().resolveSibling("layers") : dir;
+    Path finished = home.resolve(name.hash().toString());
     if (!Files.exists(finished)) {
-      var layer = new Layer(dir.resolve("partial"), new GuestFiles(snapshot));
+      var layer = new Layer(home.resolve("partial"), files);
       Programs.erase(layer.dir());
       layer.add("/etc/resolv.conf", "nameserver " + Proxy.RESOLVER_ADDRESS + "\n");
       Trust.install(roots, layer);

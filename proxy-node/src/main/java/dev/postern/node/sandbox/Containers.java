@@ -1,5 +1,6 @@
 package dev.postern.node.sandbox;
 
+import com.google.common.util.concurrent.Striped;
 import dev.postern.node.Proxy;
 import dev.postern.node.sandbox.linux.Fd;
 import dev.postern.node.sandbox.linux.IdRange;
@@ -11,13 +12,15 @@ import dev.postern.node.sandbox.linux.Task;
 import dev.postern.proto.SandboxSpec;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 
 /** Makes containers out of a snapshot, a sandbox's own files and new namespaces. */
 final class Containers {
@@ -26,13 +29,18 @@ final class Containers {
     void connect(Proxy.Listeners listeners) throws IOException;
   }
 
+  private static final UUID BUILT_IN = UUID.fromString("00000000-0000-4000-8000-000000000001");
+
   private final Host host;
+  private final SnapshotFiles.Source snapshots;
   private final Runc runc;
   private final Oci oci;
   private final CommonLayers commonLayers;
   private final IdRanges idRanges = new IdRanges();
+  private final Striped<ReadWriteLock> erasures = Striped.lazyWeakReadWriteLock(1 << 30);
 
-  Containers(Host host) throws IOException {
+  Containers(Host host, SnapshotFiles.Source snapshots) throws IOException {
+    this.snapshots = snapshots;
     this.host = host;
     runc = new Runc(host);
     oci = new Oci(host);
@@ -44,9 +52,9 @@ final class Containers {
       throws IOException {
     UUID id = UUID.fromString(spec.getId());
     runc.delete(id);
+    SnapshotFiles snapshot = snapshotOf(spec);
     IdRange ids = prepare(dir);
-    Path snapshot = dir.snapshot(host.snapshot());
-    Overlay files = dir.overlay(spec.getHostname(), commonLayers.of(snapshot, roots), snapshot);
+    Overlay files = overlay(spec.getHostname(), dir, dir.snapshot(snapshot), roots);
     Container container = null;
     try (var namespaces = Namespaces.create(ids)) {
       var network = new Network(namespaces.network());
@@ -65,6 +73,24 @@ final class Containers {
       }
       runc.delete(id);
       throw e;
+    }
+  }
+
+  private SnapshotFiles snapshotOf(SandboxSpec spec) throws IOException {
+    UUID id = spec.getSnapshotId().isEmpty() ? BUILT_IN : UUID.fromString(spec.getSnapshotId());
+    return id.equals(BUILT_IN) ? new SnapshotFiles(host.snapshot()) : snapshots.obtain(id);
+  }
+
+  private Overlay overlay(
+      String hostname, SandboxDir dir, SnapshotFiles snapshot, List<X509Certificate> roots)
+      throws IOException {
+    try (Fd root = snapshot.open()) {
+      var files = new GuestFiles(root.path());
+      var layers =
+          new ArrayList<>(
+              List.of(dir.names(hostname, files), commonLayers.of(snapshot, files, roots)));
+      layers.addAll(snapshot.layers());
+      return new Overlay(layers, dir.path());
     }
   }
 
@@ -98,10 +124,31 @@ final class Containers {
     return running;
   }
 
-  /** Erases the files of a sandbox that is not running. */
+  OwnFiles hold(SandboxDir dir) throws IOException {
+    Lock hold = erasures.get(dir).readLock();
+    hold.lock();
+    try {
+      SnapshotFiles last =
+          dir.snapshot().orElseThrow(() -> new IOException("the sandbox has no files on its node"));
+      SnapshotFiles snapshot =
+          last.isStored() ? last : dir.snapshot(new SnapshotFiles(host.snapshot()));
+      return new OwnFiles(dir.upper(), dir.ids().orElse(IdRange.SINGLE), snapshot, hold::unlock);
+    } catch (IOException | RuntimeException e) {
+      hold.unlock();
+      throw e;
+    }
+  }
+
+  /** Erases the files of a sandbox that is not running, once nothing holds them. */
   void erase(SandboxDir dir) throws IOException {
-    Optional<IdRange> ids = dir.ids();
-    Programs.erase(dir.path());
-    ids.ifPresent(idRanges::release);
+    Lock erasure = erasures.get(dir).writeLock();
+    erasure.lock();
+    try {
+      Optional<IdRange> ids = dir.ids();
+      Programs.erase(dir.path());
+      ids.ifPresent(idRanges::release);
+    } finally {
+      erasure.unlock();
+    }
   }
 }

@@ -65,8 +65,11 @@ record GuestFiles(Path root) {
 
   /** Where an absolute path leads, relative to the root, if it exists. */
   Optional<Path> locate(Path path) throws IOException {
-    return visit(
-        path.toString(), file -> Optional.of(root.relativize(Files.readSymbolicLink(file))));
+    try (Fd top = Fd.open(root)) {
+      Path known = Files.readSymbolicLink(top.path());
+      return visit(
+          path.toString(), file -> Optional.of(known.relativize(Files.readSymbolicLink(file))));
+    }
   }
 
   private <T> Optional<T> visit(String path, Reader<T> reader) throws IOException {

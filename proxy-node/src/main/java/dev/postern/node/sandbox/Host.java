@@ -1,5 +1,6 @@
 package dev.postern.node.sandbox;
 
+import dev.postern.node.sandbox.linux.IdRange;
 import dev.postern.node.sandbox.linux.Programs;
 import dev.postern.node.sandbox.linux.Volume;
 import jakarta.inject.Singleton;
@@ -16,7 +17,7 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 @Singleton
 public class Host {
   private static final List<String> PROGRAMS =
-      List.of("runc", "catatonit", "nft", "ip", "nsenter", "unshare", "setpriv", "find");
+      List.of("runc", "catatonit", "nft", "ip", "nsenter", "unshare", "setpriv", "find", "tar");
 
   private final Path stateDir;
   private final Path snapshot;
@@ -42,8 +43,7 @@ public class Host {
         this.sharedDirs.add(shareable(Path.of(dir.strip()).normalize()));
       }
     }
-    // Only the machine's first user namespace maps every id.
-    privileged = Files.readString(Path.of("/proc/self/uid_map")).strip().endsWith(" 4294967295");
+    privileged = IdRange.areAvailable();
   }
 
   private Path shareable(Path dir) throws IOException {
@@ -87,7 +87,7 @@ public class Host {
   }
 
   /** A folder of the node's state, made if it is missing. */
-  Path state(String name) throws IOException {
+  public Path state(String name) throws IOException {
     return Files.createDirectories(stateDir.resolve(name));
   }
 }

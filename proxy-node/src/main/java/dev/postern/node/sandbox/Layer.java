@@ -1,7 +1,9 @@
 package dev.postern.node.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.postern.node.sandbox.linux.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,6 +37,14 @@ record Layer(Path dir, GuestFiles snapshot) {
       return locate(parent).resolve(path.getFileName());
     }
     return existing.orElseThrow(() -> new IOException("openat2 failed on the snapshot"));
+  }
+
+  /** Takes a file or folder out of a captured layer, which nothing else is changing. */
+  static void remove(GuestFiles layer, Path path) throws IOException {
+    Optional<Path> folder = layer.locate(requireNonNull(path.getParent()));
+    if (folder.isPresent()) {
+      Programs.erase(layer.root().resolve(folder.get()).resolve(path.getFileName()));
+    }
   }
 
   /** Sets a file's permissions, whatever the node's umask. */

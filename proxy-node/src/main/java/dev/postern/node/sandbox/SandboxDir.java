@@ -1,11 +1,10 @@
 package dev.postern.node.sandbox;
 
 import dev.postern.node.sandbox.linux.IdRange;
-import dev.postern.node.sandbox.linux.Overlay;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -33,21 +32,31 @@ record SandboxDir(Path path) {
     Files.setAttribute(upper(), "unix:uid", ids.first());
   }
 
+  /** The snapshot that it last ran on. */
+  Optional<SnapshotFiles> snapshot() throws IOException {
+    try {
+      return Optional.of(new SnapshotFiles(Files.readSymbolicLink(path.resolve("snapshot"))));
+    } catch (NoSuchFileException _) {
+      return Optional.empty();
+    }
+  }
+
   /** The snapshot that it first ran on, for as long as the node has that one. */
-  Path snapshot(Path current) throws IOException {
+  SnapshotFiles snapshot(SnapshotFiles current) throws IOException {
     Path link = path.resolve("snapshot");
     if (!Files.isDirectory(link)) {
       Files.deleteIfExists(link);
-      Files.createSymbolicLink(link, current);
+      Files.createSymbolicLink(link, current.top());
     }
-    return link.toRealPath();
+    return new SnapshotFiles(link.toRealPath());
   }
 
-  Overlay overlay(String hostname, Path commonLayer, Path snapshot) throws IOException {
+  /** The layer that gives it its host name. */
+  Path names(String hostname, GuestFiles snapshot) throws IOException {
     if (!HOSTNAME.matcher(hostname).matches()) {
       throw new IOException("a host name is 1 to 64 letters, digits, '.', '-' and '_'");
     }
-    var names = new Layer(path.resolve("names"), new GuestFiles(snapshot));
+    var names = new Layer(path.resolve("names"), snapshot);
     names.add("/etc/hostname", hostname + "\n");
     names.add(
         "/etc/hosts",
@@ -57,7 +66,7 @@ record SandboxDir(Path path) {
         %s %s
         """
             .formatted(Network.OWN_ADDRESS, hostname));
-    return new Overlay(List.of(names.dir(), commonLayer, snapshot), path);
+    return names.dir();
   }
 
   Path upper() {

@@ -11,9 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jboss.logging.Logger;
@@ -28,10 +30,10 @@ public class Sandboxes {
   private final Containers containers;
   private final Path dirs;
 
-  public Sandboxes(Host host, Proxy proxy) throws IOException {
+  public Sandboxes(Host host, Proxy proxy, SnapshotFiles.Source snapshots) throws IOException {
     this.host = host;
     this.proxy = proxy;
-    containers = new Containers(host);
+    containers = new Containers(host, snapshots);
     dirs = host.state("sandboxes");
   }
 
@@ -116,6 +118,31 @@ public class Sandboxes {
   /** Erases the files of a sandbox that is not running, if it has any. */
   public void erase(UUID id) throws IOException {
     containers.erase(dirOf(id));
+  }
+
+  /** The files of a sandbox, running or not. The thread that asks closes them. */
+  public OwnFiles hold(UUID id) throws IOException {
+    return containers.hold(dirOf(id));
+  }
+
+  /** Takes what the node gave a sandbox out of a copy of its changes: its name, and its trust. */
+  public void removeAdditions(Path changes) throws IOException {
+    var layer = new GuestFiles(changes);
+    for (String path : List.of("/etc/hostname", "/etc/hosts", "/etc/resolv.conf")) {
+      Layer.remove(layer, Path.of(path));
+    }
+    Trust.uninstall(proxy.roots(), layer);
+  }
+
+  /** The topmost layers of the snapshots that sandboxes with files here run on. */
+  public Set<Path> snapshotsInUse() throws IOException {
+    var used = new HashSet<Path>();
+    try (var paths = Files.newDirectoryStream(dirs)) {
+      for (Path path : paths) {
+        new SandboxDir(path).snapshot().ifPresent(snapshot -> used.add(snapshot.top()));
+      }
+    }
+    return used;
   }
 
   public boolean hasFiles(UUID id) {

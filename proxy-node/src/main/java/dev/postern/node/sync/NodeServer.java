@@ -4,9 +4,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.command.Commands;
 import dev.postern.node.file.FileService;
+import dev.postern.node.snapshot.SnapshotService;
 import dev.postern.peer.Callers;
 import dev.postern.peer.PeerChannels;
 import dev.postern.peer.PeerConfig;
+import dev.postern.proto.NodeSnapshotsGrpc;
 import io.grpc.Server;
 import io.grpc.TlsServerCredentials;
 import io.grpc.netty.NettyServerBuilder;
@@ -33,6 +35,7 @@ class NodeServer {
   NodeServer(
       Reconciler reconciler,
       Commands commands,
+      SnapshotService snapshots,
       @Readiness Heartbeat heartbeat,
       PeerConfig identity,
       @ConfigProperty(name = "quarkus.http.host") String host,
@@ -49,6 +52,7 @@ class NodeServer {
     var node = new NodeService(reconciler, commands);
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress(host, port), credentials)
+            .addService(NodeSnapshotsGrpc.bindService(snapshots))
             .addService(node)
             .addService(new FileService(node::running))
             .flowControlWindow(PeerChannels.WINDOW_BYTES)

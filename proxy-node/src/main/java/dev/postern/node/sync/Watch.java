@@ -27,7 +27,7 @@ import org.jboss.logging.Logger;
 class Watch {
   private static final Logger LOG = Logger.getLogger(Watch.class);
   private static final long PERIOD_MILLIS = 250;
-  private static final long MAX_RESERVE_BYTES = 4L << 30;
+
   private static final int PARALLEL_MEASUREMENTS = 4;
 
   private final Reconciler reconciler;
@@ -56,7 +56,7 @@ class Watch {
       Volume volume = host.volume();
       growth += Math.max(0, volume.used() - used);
       used = volume.used();
-      boolean scarce = volume.free() < Math.min(MAX_RESERVE_BYTES, volume.size() / 20);
+      boolean scarce = volume.isScarce();
       reconciler.forEachRunning((slot, sandbox) -> {
         if (sandbox.hasIdledOut()) {
           begin(slot, sandbox, () -> slot.haltIfIdle(sandbox));

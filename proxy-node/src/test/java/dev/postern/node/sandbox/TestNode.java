@@ -46,7 +46,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
       proxy = new EchoProxy(List.of((X509Certificate) root));
     }
     host = new Host(state(), SNAPSHOT, Optional.of(shared + " : " + javaHome() + ","));
-    sandboxes = new Sandboxes(host, proxy);
+    sandboxes = newSandboxes();
     foreignTraces = traces(UUID.randomUUID().toString());
   }
 
@@ -58,6 +58,11 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
     stopByScript();
     Programs.erase(shared());
     Programs.erase(dir);
+  }
+
+  private Sandboxes newSandboxes() throws IOException {
+    return new Sandboxes(
+        host, proxy, id -> SnapshotFiles.in(host.state("snapshots").resolve(id.toString())));
   }
 
   public static SandboxSpec.Builder spec() {
@@ -86,7 +91,7 @@ public final class TestNode implements BeforeEachCallback, AfterEachCallback {
   /** Drops all that the node holds in memory, and leaves its sandboxes running. */
   public void crash() throws IOException {
     proxy.crash();
-    sandboxes = new Sandboxes(host, proxy);
+    sandboxes = newSandboxes();
   }
 
   public void stopByScript() throws IOException {

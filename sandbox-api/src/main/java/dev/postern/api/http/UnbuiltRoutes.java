@@ -10,10 +10,9 @@ class UnbuiltRoutes {
       Pattern.compile(
           String.join(
                   "|",
-                  "\\w+ BASE/boxes/[^/]+/(snapshot|download-url|service-urls?)",
+                  "\\w+ BASE/boxes/[^/]+/(download-url|service-urls?)",
                   "\\w+ BASE/boxes/[^/]+/(egress|egress/suggestion|explain)",
-                  "\\w+ BASE/(snapshots|snapshots-by-name|registries|volumes|templates|pools|usage)"
-                      + "(/(?!execute$).*)?",
+                  "\\w+ BASE/(volumes|templates|pools|usage)(/(?!execute$).*)?",
                   "\\w+ BASE/(?!boxes/)[^/]+/(execute/stream/.+|tunnel)")
               .replace("BASE", Routes.SANDBOXES));
 

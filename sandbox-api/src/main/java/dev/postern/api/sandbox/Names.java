@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** A sandbox's name is its host name, and stands in URLs wherever its id can. */
-final class Names {
+public final class Names {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
   private static final Pattern ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -43,7 +43,7 @@ final class Names {
     return NAME.matcher(nameOrId).matches();
   }
 
-  static boolean looksLikeId(String nameOrId) {
+  public static boolean looksLikeId(String nameOrId) {
     return ID.matcher(nameOrId).matches();
   }
 }

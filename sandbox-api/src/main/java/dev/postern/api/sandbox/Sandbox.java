@@ -5,6 +5,7 @@ import dev.postern.api.http.ApiError;
 import dev.postern.api.node.Node;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.proxyconfig.Submission;
+import dev.postern.api.snapshot.Snapshots;
 import dev.postern.api.workspace.Caller;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.SandboxReport;
@@ -99,7 +100,7 @@ public class Sandbox {
   }
 
   /** As precise as PostgreSQL, so that a time reads the same before and after it is stored. */
-  static Instant now() {
+  public static Instant now() {
     return Instant.now().truncatedTo(ChronoUnit.MICROS);
   }
 
@@ -110,6 +111,21 @@ public class Sandbox {
   /** What a command gets unless it says otherwise. */
   public RunConfig runDefaults() {
     return settings.runConfig().over(RunConfig.of(ruleEnvVars)).over(snapshotRunConfig);
+  }
+
+  /** Its own variables stay out of a snapshot, since they may be secrets. */
+  public Snapshots.Source asSource() {
+    checkChangeable();
+    if (status == Status.STOPPED && !settings.persistent()) {
+      throw ApiError.of(
+          409, "Conflict", "the sandbox is stopped and not persistent, so it has no files");
+    }
+    RunConfig run = runDefaults();
+    return new Snapshots.Source(
+        id,
+        node,
+        settings.fsCapacityBytes(),
+        new RunConfig(run.user(), run.workDir(), snapshotRunConfig.envVars()));
   }
 
   /** The request that lets its node have these, with kept values from its current binding. */

@@ -9,10 +9,14 @@ import dev.postern.policy.Secret;
 import dev.postern.proto.ApiSecretsGrpc;
 import dev.postern.proto.BindReply;
 import dev.postern.proto.BindRequest;
+import dev.postern.proto.DestroyLoginRequest;
+import dev.postern.proto.LendLoginRequest;
 import dev.postern.proto.ListSecretsRequest;
+import dev.postern.proto.LoginTicket;
 import dev.postern.proto.PublicKeyReply;
 import dev.postern.proto.PublicKeyRequest;
 import dev.postern.proto.ReleaseRequest;
+import dev.postern.proto.WriteLoginRequest;
 import dev.postern.proto.WriteSecretsRequest;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -49,6 +53,21 @@ public class SecretsClient {
   public void releaseAll(UUID sandbox) {
     var request = ReleaseRequest.newBuilder().setSandboxId(sandbox.toString()).build();
     call(service -> service.release(request));
+  }
+
+  public void writeLogin(WriteLoginRequest request) {
+    call(service -> service.writeLogin(request));
+  }
+
+  public void destroyLogin(UUID registry) {
+    var request = DestroyLoginRequest.newBuilder().setRegistryId(registry.toString()).build();
+    call(service -> service.destroyLogin(request));
+  }
+
+  public LoginTicket lendLogin(UUID registry, String node) {
+    var request =
+        LendLoginRequest.newBuilder().setRegistryId(registry.toString()).setNodeId(node).build();
+    return call(service -> service.lendLogin(request));
   }
 
   List<String> keys(UUID workspace) {

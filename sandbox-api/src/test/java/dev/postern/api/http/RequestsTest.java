@@ -102,7 +102,6 @@ class RequestsTest extends ApiTest {
           idle_ttl_seconds  | 90                | multiple of 60
           fs_capacity_bytes | 1                 | from 1048576
           persistent        | "no"              | true or false
-          snapshot_name     | "python"          | not supported yet
           mount_config      | {"mounts": [{}]}  | not supported
           proxyConfig       | {}                | did you mean proxy_config
           prxoy_config      | {}                | did you mean proxy_config

@@ -1,6 +1,7 @@
 package dev.postern.node.proxy.tls;
 
 import com.google.common.base.Throwables;
+import dev.postern.node.PublicRoots;
 import dev.postern.node.proxy.upstream.Quiet;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Destination;
@@ -20,15 +21,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
 
 /** TLS to origins, with the certificate and its name always verified. */
 public final class UpstreamTls implements AutoCloseable {
@@ -39,10 +37,9 @@ public final class UpstreamTls implements AutoCloseable {
   /** Trusts the public roots, and those in the operator's file. */
   public UpstreamTls(Optional<Path> caFile) throws GeneralSecurityException, SSLException {
     extraRoots = caFile.map(UpstreamTls::read).orElse(List.of());
-    var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    factory.init((KeyStore) null);
+
     var roots = new ArrayList<>(extraRoots);
-    roots.addAll(List.of(((X509TrustManager) factory.getTrustManagers()[0]).getAcceptedIssuers()));
+    roots.addAll(PublicRoots.all());
     var builder =
         SslContextBuilder.forClient().trustManager(roots).endpointIdentificationAlgorithm("HTTPS");
     http1 = BoringSsl.build(builder, BoringSsl.HTTP_1);

@@ -16,6 +16,7 @@ public record Fd(int number) implements AutoCloseable {
   private static final long RESOLVE_NO_MAGICLINKS = 0x02;
   private static final long RESOLVE_IN_ROOT = 0x10;
   static final long RESOLVE_INSIDE = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV;
+  static final int MAX_TRIES = 1000;
   private static final long POLLIN = 1;
   private static final long POLLOUT = 4;
 
@@ -29,8 +30,24 @@ public record Fd(int number) implements AutoCloseable {
    */
   public Optional<Fd> find(String path) {
     long[] how = {Libc.O_PATH | Libc.O_CLOEXEC, 0, RESOLVE_INSIDE};
-    long found = Libc.syscall(OPENAT2, number, path, how, (long) how.length * Long.BYTES);
+    long found;
+    int tries = 0;
+    do { // The kernel gives up on ".." if anything at all was renamed or mounted meanwhile.
+      found =
+          Libc.syscall(
+              OPENAT2, number, RawPath.of(path).terminated(), how, (long) how.length * Long.BYTES);
+    } while (found < 0 && Libc.errno() == Libc.EAGAIN && ++tries < MAX_TRIES);
     return found < 0 ? Optional.empty() : Optional.of(new Fd((int) found));
+  }
+
+  /** Makes one in this folder, with the target exactly as it is given. */
+  public void addSymbolicLink(String name, String target) throws IOException {
+    byte[] path = RawPath.of(name).terminated();
+    check(Libc.symlinkat(RawPath.of(target).terminated(), number, path), "making a link");
+  }
+
+  public void addPipe(String name) throws IOException {
+    check(Libc.mkfifoat(number, RawPath.of(name).terminated(), 0600), "making a pipe");
   }
 
   /** A name for the open file, which the node's child processes can use too. */

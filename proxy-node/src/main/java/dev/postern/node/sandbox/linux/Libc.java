@@ -87,6 +87,10 @@ final class Libc {
 
   static native int chdir(String path);
 
+  static native int symlinkat(byte[] target, int folder, byte[] name);
+
+  static native int mkfifoat(int folder, byte[] name, int mode);
+
   static native int mount(String source, String target, String type, long flags, String options);
 
   static native int socket(int family, int type, int protocol);
@@ -105,11 +109,9 @@ final class Libc {
 
   static native long syscall(long number, long fd, byte[] bytes, long a, long b);
 
-  static native long syscall(long number, long fd, byte[] path, long[] how, long size);
-
   static native long syscall(long number, long fd, String path, long flags);
 
-  static native long syscall(long number, long fd, String path, long[] how, long size);
+  static native long syscall(long number, long fd, byte[] path, long[] how, long size);
 
   static native long syscall(long number, long fd, String path, long flags, long[] how, long size);
 

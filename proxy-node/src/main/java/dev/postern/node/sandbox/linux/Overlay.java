@@ -2,13 +2,14 @@ package dev.postern.node.sandbox.linux;
 
 import static dev.postern.node.sandbox.linux.Libc.check;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 
 /**
  * A sandbox's root file system, mounted in a mount namespace made for the purpose. The node's own
@@ -39,41 +40,78 @@ public record Overlay(List<Path> layers, Path dir) {
   private static final long AT_EMPTY_PATH = 0x1000;
   private static final long MOUNT_ATTR_IDMAP = 0x100000;
 
-  /** Mounts it for the user namespace with these ids, and returns the mount namespace. */
-  public Fd mount(Path userNamespace, IdRange ids) throws IOException {
-    var namespace = new AtomicReference<Fd>();
-    try (Fd user = Fd.open(userNamespace)) {
-      Task.run(() -> {
-        check(Libc.unshare(CLONE_NEWNS), "making a mount namespace");
-        check(Libc.mount("", "/", "", MS_REC | MS_SLAVE, ""), "making mounts private");
-        assemble(user, ids);
-        namespace.set(Fd.open(Path.of("/proc/thread-self/ns/mnt")));
-      });
-    }
-    return requireNonNull(namespace.get());
+  private interface Mounting {
+    Fd run() throws IOException;
   }
 
-  /** The sandbox can read the mount's options, so they hold relative names and no node's path. */
-  private void assemble(Fd user, IdRange ids) throws IOException {
-    check(Libc.mount("stage", ROOT.toString(), "tmpfs", 0, ""), "mounting a tmpfs");
-    check(Libc.chdir(ROOT.toString()), "entering the tmpfs");
-    var lower = new ArrayList<String>();
-    for (Path layer : layers) {
-      String name = "layer" + lower.size();
-      lower.add(name);
-      if (ids.isSingle()) {
-        bind(layer, name);
-      } else {
-        bindMapped(layer, name, user);
-      }
+  /** The extended attribute by which an overlay marks a folder as {@code opaque}, for example. */
+  public static String mark(String name) {
+    return (IdRange.areAvailable() ? "trusted" : "user") + ".overlay." + name;
+  }
+
+  /** Mounts it for the user namespace with these ids, and returns the mount namespace. */
+  public Fd mount(Path userNamespace, IdRange ids) throws IOException {
+    try (Fd user = Fd.open(userNamespace)) {
+      return staged(() -> {
+        for (int i = 0; i < layers.size(); i++) {
+          if (ids.isSingle()) {
+            bind(layers.get(i), layer(i));
+          } else {
+            bindMapped(layers.get(i), layer(i), user);
+          }
+        }
+        bind(dir, "own");
+        merge(layers.size(), ",upperdir=own/upper,workdir=own/work");
+        return Fd.open(Path.of("/proc/thread-self/ns/mnt"));
+      });
     }
-    bind(dir, "own");
+  }
+
+  /** The root of two or more layers, merged and read-only. The mount ends when it is closed. */
+  public static Fd view(List<Path> layers) throws IOException {
+    return staged(() -> {
+      for (int i = 0; i < layers.size(); i++) {
+        bind(layers.get(i), layer(i));
+      }
+      merge(layers.size(), "");
+      return detach(ROOT);
+    });
+  }
+
+  /** Runs in a new mount namespace, in an empty folder. */
+  private static Fd staged(Mounting mounting) throws IOException {
+    var result = new AtomicReference<Fd>();
+    Task.run(() -> {
+      check(Libc.unshare(CLONE_NEWNS), "making a mount namespace");
+      check(Libc.mount("", "/", "", MS_REC | MS_SLAVE, ""), "making mounts private");
+      check(Libc.mount("stage", ROOT.toString(), "tmpfs", 0, ""), "mounting a tmpfs");
+      check(Libc.chdir(ROOT.toString()), "entering the tmpfs");
+      result.set(mounting.run());
+    });
+    return requireNonNull(result.get());
+  }
+
+  /**
+   * The sandbox can read the mount's options, so they hold relative names and no node's path.
+   * Without metacopy, a changed file is whole in {@code upper}.
+   */
+  private static void merge(int layerCount, String more) throws IOException {
+    String lower = IntStream.range(0, layerCount).mapToObj(Overlay::layer).collect(joining(":"));
     String options =
-        "lowerdir=%s,upperdir=own/upper,workdir=own/work%s"
-            .formatted(String.join(":", lower), ids.isSingle() ? ",userxattr" : "");
+        "lowerdir=" + lower + more + (IdRange.areAvailable() ? ",metacopy=off" : ",userxattr");
     check(
         Libc.mount("overlay", ROOT.toString(), "overlay", MS_NODEV, options),
         "mounting an overlay file system");
+  }
+
+  private static String layer(int index) {
+    return "layer" + index;
+  }
+
+  private static Fd detach(Path source) throws IOException {
+    long flags = OPEN_TREE_CLONE | Libc.O_CLOEXEC;
+    return new Fd(
+        check(Libc.syscall(OPEN_TREE, Libc.AT_FDCWD, source.toString(), flags), "opening a layer"));
   }
 
   private static void bind(Path source, String name) throws IOException {
@@ -82,9 +120,7 @@ public record Overlay(List<Path> layers, Path dir) {
 
   /** Shows root's files as the sandbox's root's, so that all sandboxes share one copy. */
   private static void bindMapped(Path source, String name, Fd user) throws IOException {
-    long flags = OPEN_TREE_CLONE | Libc.O_CLOEXEC;
-    long clone = Libc.syscall(OPEN_TREE, Libc.AT_FDCWD, source.toString(), flags);
-    try (var tree = new Fd(check(clone, "opening a layer"))) {
+    try (Fd tree = detach(source)) {
       long[] attributes = {MOUNT_ATTR_IDMAP, 0, 0, user.number()};
       long size = (long) attributes.length * Long.BYTES;
       check(

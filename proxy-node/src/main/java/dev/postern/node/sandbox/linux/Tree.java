@@ -20,7 +20,6 @@ public final class Tree implements AutoCloseable {
   private static final int W_OK = 2;
   private static final int O_WRONLY_CREAT_EXCL = 0xc1;
   private static final int PATH_MAX = 4096;
-  private static final int MAX_TRIES = 1000;
 
   private final Fd root;
   private final Identity user;
@@ -38,7 +37,7 @@ public final class Tree implements AutoCloseable {
         return open(root.number(), path, Libc.O_PATH, 0, Fd.RESOLVE_INSIDE);
       } catch (Errno e) {
         // The kernel gives up on ".." if anything at all was renamed meanwhile.
-        if (e.number() != Libc.EAGAIN || tries == MAX_TRIES) {
+        if (e.number() != Libc.EAGAIN || tries == Fd.MAX_TRIES) {
           throw e;
         }
       }

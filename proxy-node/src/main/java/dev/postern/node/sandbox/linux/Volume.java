@@ -13,6 +13,8 @@ import java.nio.file.Path;
 public record Volume(long size, long used, long free) {
   public static final int BYTES_PER_FILE = 4096;
 
+  private static final long MAX_RESERVE_BYTES = 4L << 30;
+
   public static Volume holding(Path path) throws IOException {
     long[] stat = new long[16]; // struct statvfs
     check(Libc.statvfs(path.toString(), stat), "measuring the volume of " + path);
@@ -24,5 +26,10 @@ public record Volume(long size, long used, long free) {
         size,
         size - free + (files - freeFiles) * BYTES_PER_FILE,
         files == 0 ? free : Math.min(free, freeFiles * BYTES_PER_FILE));
+  }
+
+  /** Whether it is down to what the node keeps in reserve. */
+  public boolean isScarce() {
+    return free < Math.min(MAX_RESERVE_BYTES, size / 20);
   }
 }

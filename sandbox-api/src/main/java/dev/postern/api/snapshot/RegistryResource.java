@@ -1,0 +1,140 @@
+package dev.postern.api.snapshot;
+
+import static dev.postern.policy.InvalidInput.quote;
+
+import dev.postern.api.http.ApiError;
+import dev.postern.api.http.JsonBody;
+import dev.postern.api.http.ListQuery;
+import dev.postern.api.http.Query;
+import dev.postern.api.http.Routes;
+import dev.postern.api.secret.SecretsClient;
+import dev.postern.api.workspace.Caller;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.UriInfo;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jboss.resteasy.reactive.ResponseStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The caller's registries. A login is a secret: only a key that manages secrets changes one, and no
+ * call returns it. Vault holds a login only while a row names it.
+ */
+@Path(Routes.SANDBOXES + "/registries")
+@RunOnVirtualThread
+public class RegistryResource {
+  record RegistryView(
+      UUID id,
+      String name,
+      String url,
+      String authType,
+      UUID createdBy,
+      UUID updatedBy,
+      Instant createdAt,
+      Instant updatedAt) {
+    static RegistryView of(Registry row) {
+      return new RegistryView(
+          row.id,
+          row.name,
+          row.url,
+          "DOCKER_CONFIG",
+          row.createdBy,
+          row.updatedBy,
+          row.createdAt,
+          row.updatedAt);
+    }
+  }
+
+  /** Some clients read {@code items}, and others {@code registries}. */
+  record RegistryListing(
+      List<RegistryView> items,
+      List<RegistryView> registries,
+      @Nullable String nextCursor,
+      int offset) {}
+
+  private final Caller caller;
+  private final Registries registries;
+  private final SecretsClient secrets;
+
+  RegistryResource(Caller caller, Registries registries, SecretsClient secrets) {
+    this.caller = caller;
+    this.registries = registries;
+    this.secrets = secrets;
+  }
+
+  @POST
+  @ResponseStatus(201)
+  public RegistryView create(InputStream body) {
+    caller.requireSecretsScope();
+    var request = new RegistryRequest(JsonBody.read(body));
+    Registry registry = request.toNew(caller);
+    registries.add(registry);
+    try {
+      secrets.writeLogin(request.toLogin(registry));
+    } catch (ApiError outage) {
+      registries.remove(registry.id);
+      secrets.destroyLogin(registry.id); // Only the reply may have been lost.
+      throw outage;
+    }
+    return RegistryView.of(registry);
+  }
+
+  @GET
+  public RegistryListing list(UriInfo uri) {
+    ListQuery.Found found = registries.find(caller, new Query(uri));
+    List<RegistryView> items =
+        registries.inOrder(found.ids()).stream().map(RegistryView::of).toList();
+    return new RegistryListing(items, items, found.nextCursor(), found.nextOffset());
+  }
+
+  @GET
+  @Path("{name}")
+  public RegistryView get(String name) {
+    return RegistryView.of(named(name));
+  }
+
+  @PATCH
+  @Path("{name}")
+  public RegistryView update(String name, InputStream body) {
+    caller.requireSecretsScope();
+    var request = new RegistryRequest(JsonBody.read(body));
+    Registry registry = named(name);
+    request.applyTo(registry, caller);
+    if (registries
+        .lookUp(caller.workspace(), registry.name)
+        .filter(other -> !other.id.equals(registry.id))
+        .isPresent()) {
+      throw Registries.taken(registry.name);
+    }
+    secrets.writeLogin(request.toLogin(registry));
+    if (!registries.save(registry)) {
+      secrets.destroyLogin(registry.id);
+      throw notFound(name);
+    }
+    return RegistryView.of(registry);
+  }
+
+  @DELETE
+  @Path("{name}")
+  public void delete(String name) {
+    caller.requireSecretsScope();
+    UUID id = named(name).id;
+    secrets.destroyLogin(id);
+    registries.remove(id);
+  }
+
+  private Registry named(String name) {
+    return registries.lookUp(caller.workspace(), name).orElseThrow(() -> notFound(name));
+  }
+
+  private static ApiError notFound(String name) {
+    return ApiError.of(404, "NotFound", "there is no registry " + quote(name));
+  }
+}
