@@ -8,9 +8,11 @@ public sealed interface Decision<C> {
    * Send it on.
    *
    * @param upstream differs from the connection's when a credential moves the request to port 443
-   * @param rule the one whose credential it gets
+   * @param rule the header rule or callback whose headers it gets
+   * @param cloud the rule that authenticates it, unless those headers do
    */
-  record Forward<C>(Verdict<C> upstream, boolean tls, @Nullable Rule<C> rule)
+  record Forward<C>(
+      Verdict<C> upstream, boolean tls, @Nullable Rule<C> rule, @Nullable Rule<C> cloud)
       implements Decision<C> {}
 
   record Deny<C>(Refusal refusal) implements Decision<C> {}

@@ -11,7 +11,7 @@ public record HostPattern(Hosts hosts, int port) {
       case Hosts.Named named -> new HostPattern(named, entry.port());
       case Hosts.Below below when below.parent().value().contains(".") ->
           new HostPattern(below, entry.port());
-      case Hosts.Below _, Hosts.AnyName _ ->
+      case Hosts.Below _, Hosts.AnyName _, Cloud _ ->
           throw new InvalidInput(shown + " would send the credential to anyone: name a domain");
       case Hosts.Range _ ->
           throw new InvalidInput(shown + " is an address: only a host name can get a credential");

@@ -6,7 +6,7 @@ import com.google.common.net.InetAddresses;
 
 /** The hosts that one pattern stands for. */
 public sealed interface Hosts
-    permits Hosts.Named, Hosts.Below, Hosts.AnyName, Hosts.Range, HostRegex {
+    permits Hosts.Named, Hosts.Below, Hosts.AnyName, Hosts.Range, HostRegex, Cloud {
   boolean contains(Host host);
 
   /** Reads any form but a regex, without its port. */

@@ -4,7 +4,7 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /** Tells whether every server would read a path as lying where it seems to. */
-final class Paths {
+public final class Paths {
   private static final int MAX_DECODINGS = 4;
 
   /** A ".." segment, also with the parameters or padding that some servers strip from it. */
@@ -33,8 +33,17 @@ final class Paths {
     return false;
   }
 
+  /** Decoded as often as any server would. */
+  public static String decodeFully(String path) {
+    String text = path;
+    for (int round = 0; round < MAX_DECODINGS; round++) {
+      text = decode(text);
+    }
+    return text;
+  }
+
   /** Unlike the JDK's decoders, passes over a stray '%', as servers do. */
-  private static String decode(String text) {
+  public static String decode(String text) {
     if (text.indexOf('%') < 0) {
       return text;
     }

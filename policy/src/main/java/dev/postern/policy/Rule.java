@@ -1,9 +1,11 @@
 package dev.postern.policy;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * Which requests get a credential: a header rule or a callback.
+ * Which requests get a credential: a header rule, a cloud rule or a callback.
  *
  * @param port 0, or the one port that the rule covers
  * @param <C> the credential, which policy chooses and never looks into
@@ -34,6 +36,17 @@ public record Rule<C>(
     private boolean passes(String path) {
       return paths.stream().anyMatch(pattern -> pattern.matches(path)) && Paths.isPlain(path);
     }
+  }
+
+  /** A cloud rule, which also covers the other hosts. */
+  public static <C> Rule<C> forCloud(
+      String name, Cloud cloud, List<HostPattern> others, C credential) {
+    var hosts = Stream.concat(Stream.of(new HostPattern(cloud, WithPort.NONE)), others.stream());
+    return new Rule<>(name, hosts.toList(), WithPort.NONE, Filter.NONE, false, credential);
+  }
+
+  public Optional<Cloud> cloud() {
+    return hosts.getFirst().hosts() instanceof Cloud cloud ? Optional.of(cloud) : Optional.empty();
   }
 
   boolean covers(Destination destination) {

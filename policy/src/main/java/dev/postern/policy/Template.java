@@ -35,6 +35,10 @@ public record Template(String text) {
         .collect(toImmutableSet());
   }
 
+  public boolean isOneReference() {
+    return REFERENCE.matcher(text).matches();
+  }
+
   /** Fills in each secret as a {@link HeaderValue}. Braces inside a secret stay as they are. */
   public Secret render(Function<SecretKey, Secret> secrets) {
     return Secret.of(

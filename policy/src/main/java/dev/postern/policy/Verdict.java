@@ -84,13 +84,19 @@ public record Verdict<C>(
     if (request.method().equalsIgnoreCase("CONNECT")) {
       return deny(Reason.TUNNEL, "CONNECT is not needed here: connect to the host directly");
     }
-    Rule<C> rule = ruleFor(request);
+    Rule<C> rule = ruleFor(request, false);
+    Rule<C> cloud = ruleFor(request, true);
+    if (cloud != null && !request.tls()) {
+      return deny(
+          Reason.CLEARTEXT_CREDENTIAL,
+          "the rule %s covers this host, and only over https".formatted(quote(cloud.name())));
+    }
     if (rule == null || request.tls() || rule.allowCleartext()) {
-      return forward(request.tls(), rule);
+      return forward(request.tls(), rule, cloud);
     }
     if (destination.port() == Destination.HTTP) {
       Verdict<C> secure = policy.decide(new Destination(destination.host(), Destination.HTTPS));
-      return secure.noProxy ? forward(false, null) : secure.forward(true, rule);
+      return secure.noProxy ? forward(false, null, null) : secure.forward(true, rule, null);
     }
     return deny(
         Reason.CLEARTEXT_CREDENTIAL,
@@ -108,13 +114,13 @@ public record Verdict<C>(
         .findFirst();
   }
 
-  private @Nullable Rule<C> ruleFor(Request request) {
+  private @Nullable Rule<C> ruleFor(Request request, boolean cloud) {
     // The reply to TRACE, and to IIS's TRACK, is the request.
     if (request.method().equalsIgnoreCase("TRACE") || request.method().equalsIgnoreCase("TRACK")) {
       return null;
     }
     for (Rule<C> rule : rules) {
-      if (rule.filter().passes(request)) {
+      if (rule.cloud().isPresent() == cloud && rule.filter().passes(request)) {
         return rule;
       }
     }
@@ -154,10 +160,10 @@ public record Verdict<C>(
             "this connection goes to %s, so it can't ask for %s".formatted(destination, claimed)));
   }
 
-  private Decision<C> forward(boolean tls, @Nullable Rule<C> rule) {
+  private Decision<C> forward(boolean tls, @Nullable Rule<C> rule, @Nullable Rule<C> cloud) {
     return refusal.isPresent()
         ? new Decision.Deny<>(refusal.get())
-        : new Decision.Forward<>(this, tls, rule);
+        : new Decision.Forward<>(this, tls, rule, cloud);
   }
 
   private Decision<C> deny(Reason reason, String message) {

@@ -60,10 +60,11 @@ final class Policies {
   static String outcome(Verdict<String> verdict, Request request) {
     return switch (verdict.onRequest(request)) {
       case Decision.Deny<String>(var refusal) -> refusal.reason().name();
-      case Decision.Forward<String>(var upstream, var tls, var rule) ->
+      case Decision.Forward<String>(var upstream, var tls, var rule, var cloud) ->
           "%s to %s://%s"
               .formatted(
-                  rule == null ? "nothing" : rule.credential(),
+                  (rule == null ? "nothing" : rule.credential())
+                      + (cloud == null ? "" : " and " + cloud.credential()),
                   tls ? "https" : "http",
                   upstream.destination());
     };

@@ -5,12 +5,20 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Where the node's two halves meet: "here are this sandbox's listening sockets". */
 public interface Proxy {
   /** Where a sandbox sends its DNS. It lies in the synthetic range, and is never handed out. */
   String RESOLVER_ADDRESS = "198.18.0.1";
+
+  /**
+   * The one address and port of a sandbox's loopback that is the proxy's: Google's metadata server.
+   */
+  String METADATA_ADDRESS = "127.0.169.254";
+
+  int METADATA_PORT = 988;
 
   /**
    * File descriptors, opened inside a sandbox's network namespace: non-blocking, close-on-exec.
@@ -27,6 +35,9 @@ public interface Proxy {
      * stay.
      */
     void enforce(RuleSet rules);
+
+    /** A command's variables, with the placeholders that the rules in force need. */
+    Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand);
 
     /** Ends every connection, and closes the listeners. */
     @Override

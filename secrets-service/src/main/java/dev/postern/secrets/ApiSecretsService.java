@@ -94,7 +94,9 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
         caller,
         () ->
             withKeptValues(id, binding, request)
-                .map(whole -> BindReply.newBuilder().putAllRefusals(bindings.bind(id, whole)))
+                .map(whole ->
+                    BindReply.newBuilder()
+                        .putAllRefusals(bindings.bind(id, whole, request.getReferencesList())))
                 .orElse(BindReply.newBuilder().setKeptValuesMissing(true))
                 .build());
   }

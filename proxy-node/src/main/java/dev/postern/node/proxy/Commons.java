@@ -1,7 +1,7 @@
 package dev.postern.node.proxy;
 
 import dev.postern.node.proxy.credential.Credential;
-import dev.postern.node.proxy.http.Callbacks;
+import dev.postern.node.proxy.http.OwnCalls;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.tls.UpstreamTls;
 import dev.postern.node.proxy.upstream.Budget;
@@ -21,5 +21,5 @@ record Commons(
     Budget sockets,
     Budget bodies,
     Function<EventLoop, Uplink> uplinks,
-    Callbacks.Retries callbackRetries,
+    OwnCalls.Retries retries,
     Function<RuleSet, Policy<Credential>> compiler) {}

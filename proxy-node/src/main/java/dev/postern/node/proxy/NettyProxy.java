@@ -7,9 +7,9 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import dev.postern.node.Proxy;
 import dev.postern.node.Web;
 import dev.postern.node.proxy.dns.HostTable;
-import dev.postern.node.proxy.http.Callbacks;
 import dev.postern.node.proxy.http.Download;
 import dev.postern.node.proxy.http.Origins;
+import dev.postern.node.proxy.http.OwnCalls;
 import dev.postern.node.proxy.tls.Authority;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.Budget;
@@ -88,7 +88,7 @@ class NettyProxy implements Proxy, Web, HealthCheck {
             loop ->
                 uplinks.computeIfAbsent(
                     loop, _ -> new Uplink(loop, new Resolver(loop, hostsFile), upstreamProxy)),
-            new Callbacks.Retries(),
+            new OwnCalls.Retries(),
             secrets::load);
     loops.scheduleWithFixedDelay(this::watchBuffers, 0, Backlog.CHECK_MILLIS, MILLISECONDS);
   }

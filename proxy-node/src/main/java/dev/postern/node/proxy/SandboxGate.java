@@ -6,9 +6,11 @@ import dev.postern.node.Proxy;
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.dns.DnsResponder;
 import dev.postern.node.proxy.dns.HostTable;
-import dev.postern.node.proxy.http.Callbacks;
+import dev.postern.node.proxy.google.MetadataServer;
 import dev.postern.node.proxy.http.Origins;
+import dev.postern.node.proxy.http.OwnCalls;
 import dev.postern.node.proxy.http.Session;
+import dev.postern.node.proxy.mask.NeedleCache;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Dialer;
@@ -66,7 +68,8 @@ final class SandboxGate implements Proxy.Gate {
   private final Origins origins;
   private final Dialer ownDialer;
   private final Origins ownOrigins;
-  private final Callbacks callbacks;
+  private final OwnCalls calls;
+  private final NeedleCache needles = new NeedleCache();
   private final Function<RuleSet, Policy<Credential>> compiler;
   private final List<Channel> listeners = new ArrayList<>();
   private final Set<Channel> clients = new HashSet<>();
@@ -74,6 +77,7 @@ final class SandboxGate implements Proxy.Gate {
   private final Future<?> sweeping;
   private final Consumer<SandboxGate> onClose;
   private Policy<Credential> policy = Policy.closed();
+  private volatile Clouds clouds = Clouds.of(policy);
   private boolean closed;
   private int refusals;
 
@@ -101,7 +105,7 @@ final class SandboxGate implements Proxy.Gate {
             sockets,
             to -> closed ? policy.decide(to) : Policy.ownCall(to));
     ownOrigins = new Origins(ownDialer, commons.upstreamTls());
-    callbacks = new Callbacks(ownOrigins, commons.callbackRetries());
+    calls = new OwnCalls(ownOrigins, commons.retries());
     sweeping = loop.scheduleWithFixedDelay(this::sweep, SWEEP_SECONDS, SWEEP_SECONDS, SECONDS);
   }
 
@@ -150,6 +154,11 @@ final class SandboxGate implements Proxy.Gate {
         });
     if (port == DnsResponder.PORT && !(host.orElse(address) instanceof HostName)) {
       DnsResponder.serveTcp(client, hosts);
+    } else if (port == Proxy.METADATA_PORT && address.toString().equals(Proxy.METADATA_ADDRESS)) {
+      clouds
+          .google()
+          .ifPresentOrElse(
+              metadata -> MetadataServer.serve(client, metadata), () -> Sockets.reset(client));
     } else if (host.isEmpty()) {
       record(
           new Destination(address, port),
@@ -168,8 +177,15 @@ final class SandboxGate implements Proxy.Gate {
     loop.submit(() -> enforce(next)).syncUninterruptibly();
   }
 
+  @Override
+  public Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand) {
+    return clouds.variables(ofBox, ofCommand);
+  }
+
   private void enforce(Policy<Credential> next) {
     policy = next;
+    clouds = Clouds.of(next);
+    needles.clear();
     List.copyOf(connections.values()).forEach(connection -> connection.enforce(next));
     dialer.enforce();
   }
@@ -233,6 +249,6 @@ final class SandboxGate implements Proxy.Gate {
   }
 
   Session session(Supplier<Verdict<Credential>> verdict, boolean tls, Session.Observer observer) {
-    return new Session(verdict, tls, origins, callbacks, bodies, observer);
+    return new Session(verdict, tls, origins, calls, needles, bodies, observer);
   }
 }

@@ -61,6 +61,7 @@ record Network(Path namespace) {
         }
         chain capture_tcp {
           type filter hook prerouting priority mangle
+          ip daddr %6$s tcp dport %7$d tproxy ip to %2$s:%4$d accept
           ip daddr 127.0.0.0/8 accept
           ip6 daddr ::1 accept
           meta l4proto tcp tproxy ip to %2$s:%4$d accept
@@ -71,7 +72,13 @@ record Network(Path namespace) {
       }
       """
           .formatted(
-              Proxy.RESOLVER_ADDRESS, CAPTURE_IPV4, CAPTURE_IPV6, CAPTURE_PORT, IPV6 ? "" : "#");
+              Proxy.RESOLVER_ADDRESS,
+              CAPTURE_IPV4,
+              CAPTURE_IPV6,
+              CAPTURE_PORT,
+              IPV6 ? "" : "#",
+              Proxy.METADATA_ADDRESS,
+              Proxy.METADATA_PORT);
 
   /** In this order: with no route yet, the kernel binds any address as a broadcast one. */
   Proxy.Listeners routeAndListen() throws IOException {

@@ -5,6 +5,7 @@ import static dev.postern.node.sandbox.CommandException.invalid;
 import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
 import dev.postern.node.Proxy;
+import dev.postern.node.sandbox.linux.Pid;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.FileTarget;
 import dev.postern.proto.Limits;
@@ -12,6 +13,7 @@ import dev.postern.proto.RuleSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -145,7 +147,9 @@ public final class Sandbox {
           stdio.close(container::drain);
         };
     try {
-      return new Command(container.exec(request, stdio), stdio, timeout, this, release);
+      Map<String, String> variables = gate.variables(request.getBoxEnvMap(), request.getEnvMap());
+      Pid process = container.exec(request.toBuilder().putAllEnv(variables).build(), stdio);
+      return new Command(process, stdio, timeout, this, release);
     } catch (IOException | RuntimeException e) {
       release.run();
       blameCommand(String.valueOf(e.getMessage()));

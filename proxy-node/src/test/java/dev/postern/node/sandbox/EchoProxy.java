@@ -94,7 +94,9 @@ public final class EchoProxy implements Proxy {
     }
 
     @Override
-    public void enforce(RuleSet next) {
+public Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand) { return ofCommand; }
+
+@Override public void enforce(RuleSet next) {
       if (next.getBindingId().equals(UNRESOLVABLE)) {
         throw new IllegalStateException("the secrets service is down");
       }

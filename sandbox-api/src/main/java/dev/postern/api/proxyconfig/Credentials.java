@@ -10,12 +10,15 @@ import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.SecretReference;
+import dev.postern.proto.SecretReference.Form;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 
 /** What a submitted config needs from the secrets service, gathered while it is read. */
 public final class Credentials {
@@ -24,7 +27,7 @@ public final class Credentials {
   /** A binding is one Vault entry, and those hold 1 MiB. */
   private static final int MAX_BYTES = 256 << 10;
 
-  private record Use(Field firstAt, Set<String> hosts) {}
+  private record Use(Field firstAt, Set<String> hosts, Set<Form> forms) {}
 
   private final Map<String, Use> references = new LinkedHashMap<>();
   private final Map<String, Secret> opaqueValues = new LinkedHashMap<>();
@@ -32,8 +35,11 @@ public final class Credentials {
   private boolean signsCallbacks;
   private int bytes;
 
-  void refer(Field at, SecretKey key, List<String> hosts) {
-    Use use = references.computeIfAbsent(key.toString(), _ -> new Use(at, new LinkedHashSet<>()));
+  void refer(Field at, SecretKey key, List<String> hosts, Form form) {
+    Use use =
+        references.computeIfAbsent(
+            key.toString(), _ -> new Use(at, new LinkedHashSet<>(), new TreeSet<>()));
+    use.forms().add(form);
     if (references.size() > MAX_REFERENCES) {
       throw at.invalid("a config uses at most " + MAX_REFERENCES + " workspace secrets");
     }
@@ -43,10 +49,9 @@ public final class Credentials {
   }
 
   /** An empty value keeps the stored one. Callbacks with one URL may share a value. */
-  void addOpaque(Field at, HeaderOwner owner, String header) {
+  void addOpaque(Field at, HeaderOwner owner, String header, Function<Field, String> read) {
     String handle = owner.handle(header);
-    Secret value =
-        Secret.of(at.optional(given -> given.parse(HeaderValue::parse).text()).orElse(""));
+    Secret value = Secret.of(at.optional(read).orElse(""));
     Secret earlier = opaqueValues.put(handle, value);
     if (earlier == null) {
       count(at, handle.length() + value.reveal().length);
@@ -58,6 +63,10 @@ public final class Credentials {
     if (value.reveal().length == 0) {
       kept.add(handle, at);
     }
+  }
+
+  static String headerValue(Field value) {
+    return value.parse(HeaderValue::parse).text();
   }
 
   void needSigningKey() {
@@ -82,7 +91,11 @@ public final class Credentials {
   public BindRequest.Builder toBindRequest() {
     BindRequest.Builder request = BindRequest.newBuilder();
     references.forEach((key, use) ->
-        request.addReferences(SecretReference.newBuilder().setKey(key).addAllHosts(use.hosts())));
+        request.addReferences(
+            SecretReference.newBuilder()
+                .setKey(key)
+                .addAllHosts(use.hosts())
+                .addAllForms(use.forms())));
     opaqueValues.forEach(
         (handle, value) -> request.putOpaqueValues(handle, ByteString.copyFrom(value.reveal())));
     kept.handles().forEach(request::removeOpaqueValues);

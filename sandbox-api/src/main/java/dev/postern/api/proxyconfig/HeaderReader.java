@@ -8,6 +8,7 @@ import dev.postern.api.http.Field;
 import dev.postern.policy.HeaderName;
 import dev.postern.policy.HeaderValue;
 import dev.postern.policy.Template;
+import dev.postern.proto.SecretReference.Form;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,12 +41,14 @@ record HeaderReader(Credentials credentials, HeaderOwner owner) {
         }
         Template template = value.parse(Template::parse);
         if (rule.enabled()) {
-          template.keys().forEach(key -> credentials.refer(value, key, rule.hosts()));
+          template
+              .keys()
+              .forEach(key -> credentials.refer(value, key, rule.hosts(), Form.FORM_HEADER));
         }
         yield new ConfigHeader(name, WORKSPACE_SECRET, template.toString(), null);
       }
       case "opaque" -> {
-        credentials.addOpaque(value, owner, name);
+        credentials.addOpaque(value, owner, name, Credentials::headerValue);
         yield new ConfigHeader(name, OPAQUE, null, true);
       }
       default -> throw type.invalid("must be plaintext, workspace_secret or opaque");

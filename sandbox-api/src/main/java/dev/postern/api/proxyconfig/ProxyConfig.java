@@ -30,11 +30,20 @@ public record ProxyConfig(
 
   /** What the node enforces. */
   public RuleSet compile(@Nullable String bindingId) {
-    return RuleSet.newBuilder()
+    var compiled = RuleSet.newBuilder();
+    for (Rule rule : enabledRules()) {
+      if (rule.aws() != null) {
+        compiled.setAws(rule.aws().compile(rule));
+      } else if (rule.gcp() != null) {
+        compiled.setGoogle(rule.gcp().compile(rule));
+      } else {
+        compiled.addHeaderRules(rule.compile());
+      }
+    }
+    return compiled
         .setBindingId(bindingId == null ? "" : bindingId)
         .setAccess(accessControl.compile())
         .addAllNoProxy(noProxy)
-        .addAllHeaderRules(enabledRules().stream().map(Rule::compile).toList())
         .addAllCallbacks(callbacks.stream().map(Callback::compile).toList())
         .build();
   }
@@ -47,7 +56,7 @@ public record ProxyConfig(
   Map<String, Rule> rulesByHandle() {
     Map<String, Rule> found = new HashMap<>();
     for (Rule rule : rules) {
-      ConfigHeader.handles(rule.headers(), rule.owner()).forEach(handle -> found.put(handle, rule));
+      ConfigHeader.handles(rule.values(), rule.owner()).forEach(handle -> found.put(handle, rule));
     }
     return found;
   }

@@ -1,5 +1,7 @@
 package dev.postern.api.proxyconfig;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import dev.postern.policy.Destination;
 import dev.postern.policy.HostPattern;
 import java.util.LinkedHashSet;
@@ -9,18 +11,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a rule sends its headers.
+ * Where a rule sends its secrets, and what it lets them do.
  *
  * @param places host patterns, each with one port, as in {@code *.example.com:443}
  */
-record Reach(Set<String> places, boolean cleartext) {
+record Reach(Set<String> places, Set<String> powers, boolean cleartext) {
   static Reach of(Rule rule) {
     Set<String> places = new LinkedHashSet<>();
-    for (String text : rule.matchHosts()) {
+    for (String text : Iterables.concat(rule.matchHosts(), rule.alsoSignHosts())) {
       HostPattern pattern = HostPattern.parse(text);
       ports(pattern, rule.matchPort()).forEach(port -> places.add(pattern.hosts() + ":" + port));
     }
-    return new Reach(places, rule.allowCleartext() && rule.matchScheme() == null);
+    Set<String> powers = new LinkedHashSet<>(rule.allowCredentialActions());
+    if (rule.gcp() != null) {
+      powers.addAll(rule.gcp().scopes());
+    }
+    return new Reach(places, powers, rule.allowCleartext() && rule.matchScheme() == null);
   }
 
   private static List<Integer> ports(HostPattern pattern, @Nullable Integer only) {
@@ -34,7 +40,14 @@ record Reach(Set<String> places, boolean cleartext) {
   Optional<String> beyond(Reach before) {
     return cleartext && !before.cleartext
         ? Optional.of("without TLS")
-        : places.stream().filter(place -> !before.covers(place)).findFirst().map("to "::concat);
+        : places.stream()
+            .filter(place -> !before.covers(place))
+            .findFirst()
+            .map("to "::concat)
+            .or(() ->
+                Sets.difference(powers, before.powers).stream()
+                    .findFirst()
+                    .map("as far as "::concat));
   }
 
   private boolean covers(String place) {

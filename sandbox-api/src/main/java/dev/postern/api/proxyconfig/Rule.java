@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A header rule: which requests get which headers. */
+/** Which requests get which headers; or, with a type, the credentials of a cloud. */
 @RegisterForReflection
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Rule(
     String name,
+    @Nullable String type,
     @Nullable String description,
     boolean enabled,
     List<String> matchHosts,
@@ -22,10 +23,19 @@ public record Rule(
     @Nullable Integer matchPort,
     boolean allowCleartext,
     List<ConfigHeader> headers,
-    Map<String, String> envVars) {
+    Map<String, String> envVars,
+    @Nullable Aws aws,
+    @Nullable Gcp gcp,
+    List<String> alsoSignHosts,
+    List<String> allowCredentialActions) {
 
   HeaderOwner owner() {
     return new HeaderOwner.OfRule(name, enabled, matchHosts);
+  }
+
+  /** Its headers, or its cloud's credentials. */
+  List<ConfigHeader> values() {
+    return aws != null ? aws.secrets() : gcp != null ? List.of(gcp.secret()) : headers;
   }
 
   HeaderRule compile() {

@@ -29,6 +29,11 @@ public record Submission(ProxyConfig config, boolean setsAccess, Credentials cre
             field.get("callbacks").list(MAX_CALLBACKS, new CallbackReader(credentials)::read),
             Entries.destinations(field.get("no_proxy")),
             AccessLists.read(field.get("access_control")));
+    if (config.rules().stream().filter(rule -> rule.aws() != null).count() > 1
+        || config.rules().stream().filter(rule -> rule.gcp() != null && rule.enabled()).count()
+            > 1) {
+      throw field.get("rules").invalid("may have at most one aws rule, and one enabled gcp rule");
+    }
     EnvVars.checkSize(field.get("rules"), config.envVars());
     return new Submission(config, field.get("access_control").isPresent(), credentials);
   }

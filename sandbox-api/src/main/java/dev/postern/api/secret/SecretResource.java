@@ -11,6 +11,7 @@ import dev.postern.policy.HeaderValue;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
+import dev.postern.policy.ServiceAccount;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
@@ -122,18 +123,19 @@ public class SecretResource {
     rotation.apply(workspace(), Map.of(keyInPath(name), Optional.empty()));
   }
 
-  /** Any text may be stored, but not over a value that a sandbox needs to fit in a header. */
+  /** Any text may be stored, but not over a value in use if no rule could use the new one. */
   private Secret secret(String key, Field value) {
     String text = value.text(MAX_VALUE_BYTES);
     if (text.isBlank()) {
       throw value.invalid("must not be empty");
     }
-    try {
-      HeaderValue.parse(text);
-    } catch (InvalidInput e) {
-      if (users.exist(workspace(), key)) {
-        throw value.invalid("a sandbox puts this secret in a header, and " + e.getMessage());
-      }
+    Optional<String> unfit = InvalidInput.faultOf(() -> HeaderValue.parse(text));
+    Optional<String> noKeyFile = InvalidInput.faultOf(() -> ServiceAccount.parse(text));
+    if (unfit.isPresent() && noKeyFile.isPresent() && users.exist(workspace(), key)) {
+      throw value.invalid(
+          text.strip().startsWith("{")
+              ? "a sandbox uses this secret, and the value " + noKeyFile.get()
+              : "a sandbox uses this secret, and " + unfit.get());
     }
     return Secret.of(text);
   }

@@ -65,8 +65,9 @@ class ExecuteTest extends ApiTest {
     execute("\"command\": \"echo $A\", \"env\": {\"COMMAND\": \"command\"}, \"cwd\": \"/tmp\"");
     ExecRequest request = node.commands.getLast();
     assertThat(request.getArgvList()).containsExactly("/bin/bash", "-c", "echo $A");
-    assertThat(request.getEnvMap())
-        .isEqualTo(Map.of("RULE", "rule", "BOX", "box", "COMMAND", "command"));
+    assertThat(request.getBoxEnvMap())
+        .isEqualTo(Map.of("RULE", "rule", "BOX", "box", "COMMAND", "box"));
+    assertThat(request.getEnvMap()).isEqualTo(Map.of("COMMAND", "command"));
     assertThat(List.of(request.getUser(), request.getWorkDir())).containsExactly("nobody", "/tmp");
     assertThat(request.getTimeoutSeconds()).isEqualTo(60);
   }

@@ -111,7 +111,7 @@ class SubmissionTest {
       delimiter = '|',
       textBlock =
           """
-          "type": "aws"                   | type: rules with a type
+          "type": "relay"                 | type: only aws and gcp
           "rewrite": {"port": 1}          | rewrite: is not supported
           "match_path": ["/a"]            | match_path: is not a known field
           "match_paths": "/a"             | match_paths: must be a list

@@ -6,7 +6,9 @@ import dev.postern.peer.Peer;
 import dev.postern.policy.HeaderValue;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
-import dev.postern.policy.SecretKey;
+import dev.postern.policy.ServiceAccount;
+import dev.postern.proto.SecretReference;
+import dev.postern.proto.SecretReference.Form;
 import dev.postern.secrets.signing.SigningKey;
 import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.vault.Documents;
@@ -15,6 +17,7 @@ import io.grpc.Status;
 import jakarta.inject.Singleton;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -50,7 +53,7 @@ public class Bindings {
   }
 
   /** Returns why references can't be used, by key. It stores the binding only if all can. */
-  public Map<String, String> bind(BindingId id, Binding binding) {
+  public Map<String, String> bind(BindingId id, Binding binding, List<SecretReference> uses) {
     if (binding.opaqueValues().values().stream().mapToInt(value -> value.reveal().length).sum()
         > MAX_OPAQUE_BYTES) {
       throw Status.RESOURCE_EXHAUSTED
@@ -60,10 +63,10 @@ public class Bindings {
     }
     Map<String, Secret> values = secrets.read(binding.workspace(), binding.references().keySet());
     Map<String, String> refusals = new HashMap<>();
-    for (SecretKey key : binding.references().keySet()) {
-      faultOf(values.get(key.toString()))
-          .ifPresent(
-              fault -> refusals.put(key.toString(), "the workspace secret " + key + " " + fault));
+    for (SecretReference use : uses) {
+      faultOf(values.get(use.getKey()), use.getFormsList())
+          .ifPresent(fault ->
+              refusals.put(use.getKey(), "the workspace secret " + use.getKey() + " " + fault));
     }
     if (refusals.isEmpty()) {
       documents.write(path(id), binding.toDocument());
@@ -95,16 +98,18 @@ public class Bindings {
     documents.list(folder(sandbox)).forEach(nonce -> documents.destroy(folder(sandbox) + nonce));
   }
 
-  private static Optional<String> faultOf(@Nullable Secret value) {
+  private static Optional<String> faultOf(@Nullable Secret value, List<Form> forms) {
     if (value == null) {
       return Optional.of("does not exist");
     }
-    try {
-      HeaderValue.parse(new String(value.reveal(), UTF_8));
-      return Optional.empty();
-    } catch (InvalidInput e) {
-      return Optional.of("can't be used in a header: " + e.getMessage());
+    String text = new String(value.reveal(), UTF_8);
+    if (forms.contains(Form.FORM_SERVICE_ACCOUNT)) {
+      return forms.size() > 1
+          ? Optional.of("can't be both a key file and a header's value")
+          : InvalidInput.faultOf(() -> ServiceAccount.parse(text));
     }
+    return InvalidInput.faultOf(() -> HeaderValue.parse(text))
+        .map("can't be used in a header: "::concat);
   }
 
   private static String path(BindingId id) {

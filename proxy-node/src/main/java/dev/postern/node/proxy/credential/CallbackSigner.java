@@ -11,10 +11,8 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Duration;
 import java.time.Instant;
 import org.jose4j.jws.AlgorithmIdentifiers;
-import org.jose4j.jws.JsonWebSignature;
 import org.jose4j.jwt.JwtClaims;
 import org.jose4j.jwt.NumericDate;
-import org.jose4j.lang.JoseException;
 
 /** Proves to a callback's URL which sandbox a call is for, and that its body is ours. */
 public final class CallbackSigner {
@@ -50,16 +48,6 @@ public final class CallbackSigner {
     claims.setIssuedAt(NumericDate.fromSeconds(now.getEpochSecond()));
     claims.setExpirationTime(NumericDate.fromSeconds(now.plus(LIFE).getEpochSecond()));
     claims.setClaim("body_sha256", Hashing.sha256().hashBytes(body).toString());
-    var token = new JsonWebSignature();
-    token.setAlgorithmHeaderValue(AlgorithmIdentifiers.EDDSA);
-    token.setHeader("typ", "JWT");
-    token.setKeyIdHeaderValue(keyId);
-    token.setKey(key);
-    token.setPayload(claims.toJson());
-    try {
-      return token.getCompactSerialization();
-    } catch (JoseException e) {
-      throw new IllegalStateException("can't sign a callback", e);
-    }
+    return Jwt.sign(claims, AlgorithmIdentifiers.EDDSA, keyId, key);
   }
 }

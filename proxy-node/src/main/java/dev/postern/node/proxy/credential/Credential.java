@@ -1,36 +1,27 @@
 package dev.postern.node.proxy.credential;
 
-import dev.postern.policy.HeaderName;
+import dev.postern.node.proxy.upstream.Refused;
+import dev.postern.policy.Destination;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Secret;
-import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.util.AsciiString;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import io.netty.util.concurrent.Future;
+import java.util.List;
 
-/** What a rule adds to a request. */
-public sealed interface Credential permits Credential.Unavailable, Credential.Headers, Callback {
+/** How a rule authenticates a request. It belongs to one sandbox under one policy. */
+public interface Credential {
+  /** Fails with, or throws, {@link Refused}. */
+  Future<? extends Stamp> stampFor(Occasion request);
+
+  /** What no reply from that destination may hold. The same objects, for as long as they last. */
+  default List<Secret> secrets(Destination destination) {
+    return List.of();
+  }
+
   /** The rule needs a secret that we don't have, so its requests must not go out. */
-  record Unavailable(Refusal refusal) implements Credential {}
-
-  /** Headers, held in the form that they are sent in. A class, so that it doesn't print them. */
-  final class Headers implements Credential {
-    public static final Headers NONE = new Headers(Map.of());
-
-    private final Map<AsciiString, AsciiString> values = new LinkedHashMap<>();
-
-    Headers(Map<HeaderName, Secret> headers) {
-      headers.forEach((name, value) ->
-          values.put(AsciiString.cached(name.value()), new AsciiString(value.reveal(), false)));
-    }
-
-    /** Replaces whatever the sandbox sent under these names. */
-    public void setIn(HttpHeaders headers) {
-      values.forEach(headers::set);
-    }
-
-    public void removeFrom(HttpHeaders trailers) {
-      values.keySet().forEach(trailers::remove);
+  record Unavailable(Refusal refusal) implements Credential {
+    @Override
+    public Future<Stamp> stampFor(Occasion request) {
+      throw new Refused(refusal);
     }
   }
 }

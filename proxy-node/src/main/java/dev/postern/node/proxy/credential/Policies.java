@@ -3,8 +3,10 @@ package dev.postern.node.proxy.credential;
 import static dev.postern.policy.InvalidInput.quote;
 
 import com.google.protobuf.ByteString;
+import dev.postern.node.proxy.aws.AwsCredential;
+import dev.postern.node.proxy.google.GoogleCredential;
 import dev.postern.policy.Access;
-import dev.postern.policy.CallbackUrl;
+import dev.postern.policy.Cloud;
 import dev.postern.policy.Destinations;
 import dev.postern.policy.HeaderCondition;
 import dev.postern.policy.HeaderName;
@@ -18,21 +20,26 @@ import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Rule;
 import dev.postern.policy.Secret;
+import dev.postern.policy.SecretKey;
+import dev.postern.policy.ServiceAccount;
 import dev.postern.policy.Template;
 import dev.postern.proto.AccessControl;
+import dev.postern.proto.AwsRule;
 import dev.postern.proto.CallbackIdentity;
 import dev.postern.proto.CallbackRule;
+import dev.postern.proto.GoogleRule;
 import dev.postern.proto.Header;
 import dev.postern.proto.HeaderRule;
 import dev.postern.proto.ResolveReply;
 import dev.postern.proto.RuleSet;
-import java.time.Duration;
-import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a rule set and its resolved values into the policy that the proxy enforces. */
@@ -48,7 +55,9 @@ public final class Policies {
     return new Policy<>(
         access(rules.getAccess()),
         destinations(rules.getNoProxyList()),
-        map(rules.getHeaderRulesList(), policies::rule),
+        Stream.concat(
+                rules.getHeaderRulesList().stream().map(policies::rule), policies.clouds(rules))
+            .toList(),
         map(
             rules.getCallbacksList(),
             callback -> policies.callback(callback, rules.getIdentity())));
@@ -86,16 +95,13 @@ public final class Policies {
     Supplier<Credential> callback =
         () ->
             new Callback(
-                CallbackUrl.parse(rule.getUrl()),
+                rule,
                 headers(rule.getRequestHeadersList()),
-                rule.getFullRequest(),
                 new CallbackSigner(
                     identity,
                     rule.getUrl(),
                     values.getSigningKeyId(),
-                    new Secret(values.getSigningKey().toByteArray())),
-                new CallbackCache(
-                    Duration.ofSeconds(rule.getTtlSeconds()), InstantSource.system()));
+                    new Secret(values.getSigningKey().toByteArray())));
     return new Rule<>(
         "callback",
         map(rule.getMatchHostsList(), HostPattern::parse),
@@ -117,31 +123,79 @@ public final class Policies {
     }
   }
 
-  private Credential.Headers headers(List<Header> headers) {
+  private Stream<Rule<Credential>> clouds(RuleSet rules) {
+    return Stream.concat(
+        Stream.of(rules.getAws()).filter(_ -> rules.hasAws()).map(this::aws),
+        Stream.of(rules.getGoogle()).filter(_ -> rules.hasGoogle()).map(this::google));
+  }
+
+  private Rule<Credential> aws(AwsRule rule) {
+    Supplier<Credential> key =
+        () ->
+            new AwsCredential(
+                rule,
+                value(rule.getAccessKeyId()),
+                value(rule.getSecretAccessKey()),
+                Optional.of(rule.getSessionToken())
+                    .filter(_ -> rule.hasSessionToken())
+                    .map(this::value));
+    return Rule.forCloud(
+        rule.getName(),
+        Cloud.AWS,
+        map(rule.getAlsoSignHostsList(), HostPattern::parse),
+        orUnavailable("the rule " + quote(rule.getName()), key));
+  }
+
+  private Rule<Credential> google(GoogleRule rule) {
+    Supplier<Credential> key =
+        () ->
+            new GoogleCredential(
+                rule, ServiceAccount.parse(stored(rule.getServiceAccount()).getFirst()));
+    return Rule.forCloud(
+        rule.getName(),
+        Cloud.GOOGLE,
+        List.of(),
+        orUnavailable("the rule " + quote(rule.getName()), key));
+  }
+
+  private Headers headers(List<Header> headers) {
     Map<HeaderName, Secret> resolved = new LinkedHashMap<>();
-    headers.forEach(header -> resolved.put(HeaderName.parse(header.getName()), value(header)));
-    return new Credential.Headers(resolved);
+    List<Secret> hidden = new ArrayList<>();
+    for (Header header : headers) {
+      resolved.put(HeaderName.parse(header.getName()), value(header));
+      if (!header.hasPlaintext()) {
+        hidden.add(value(header));
+        stored(header).forEach(part -> hidden.add(Secret.of(part.strip())));
+      }
+    }
+    return new Headers(resolved, hidden);
   }
 
   private Secret value(Header header) {
     return switch (header.getValueCase()) {
       case PLAINTEXT, VALUE_NOT_SET -> Secret.of(header.getPlaintext());
-      case OPAQUE_HANDLE ->
-          secret(values.getOpaqueValuesMap().get(header.getOpaqueHandle()), "its opaque value");
-      case TEMPLATE ->
-          Template.parse(header.getTemplate())
-              .render(key ->
-                  secret(
-                      values.getWorkspaceSecretsMap().get(key.value()),
-                      "the workspace secret " + key));
+      case OPAQUE_HANDLE -> Secret.of(HeaderValue.parse(stored(header).getFirst()).text());
+      case TEMPLATE -> Template.parse(header.getTemplate()).render(key -> Secret.of(stored(key)));
     };
   }
 
-  private static Secret secret(@Nullable ByteString value, String what) {
+  /** The opaque value, or the workspace secrets, that it is made of. */
+  private List<String> stored(Header header) {
+    return header.hasTemplate()
+        ? Template.parse(header.getTemplate()).keys().stream().map(this::stored).toList()
+        : List.of(
+            present(values.getOpaqueValuesMap().get(header.getOpaqueHandle()), "its opaque value"));
+  }
+
+  private String stored(SecretKey key) {
+    return present(values.getWorkspaceSecretsMap().get(key.value()), "the workspace secret " + key);
+  }
+
+  private static String present(@Nullable ByteString value, String what) {
     if (value == null) {
       throw new InvalidInput(what + " was deleted");
     }
-    return Secret.of(HeaderValue.parse(value.toStringUtf8()).text());
+    return value.toStringUtf8();
   }
 
   private static <A, B> List<B> map(List<A> list, Function<A, B> function) {

@@ -1,16 +1,17 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.credential.Occasion;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.LastHttpContent;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,8 @@ final class Body {
 
   /** Gives the consumer ownership of all of it so far, as one chunk, if there is any. */
   void replay(Consumer<HttpContent> consumer) {
-    ByteBuf bytes = kept == null ? Unpooled.EMPTY_BUFFER : kept.copy();
+    ByteBuf bytes =
+        kept == null ? Unpooled.EMPTY_BUFFER : hasEnded() ? kept.retainedDuplicate() : kept.copy();
     if (trailers != null) {
       consumer.accept(
           trailers.isEmpty() && !bytes.isReadable()
@@ -69,11 +71,13 @@ final class Body {
     }
   }
 
-  /** A copy of the start of what is held. */
-  byte[] first(int limit) {
-    return kept == null
-        ? new byte[0]
-        : ByteBufUtil.getBytes(kept, 0, Math.min(limit, kept.readableBytes()));
+  /** A view of the start of what is held. */
+  Occasion.Gathered first(int limit) {
+    ByteBuffer start =
+        kept == null
+            ? ByteBuffer.allocate(0)
+            : kept.nioBuffer(0, Math.min(limit, kept.readableBytes()));
+    return new Occasion.Gathered(start, hasEnded() && size <= limit);
   }
 
   void forget() {

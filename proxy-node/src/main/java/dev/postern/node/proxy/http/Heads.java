@@ -20,9 +20,9 @@ import io.netty.util.AsciiString;
 import java.util.List;
 
 /** What is true of a message's head in every version of HTTP. */
-final class Heads {
+public final class Heads {
   /** The limit on a request line, and on all of a message's headers. */
-  static final int MAX_BYTES = 128 * 1024;
+  public static final int MAX_BYTES = 128 * 1024;
 
   private static final List<AsciiString> HOP_BY_HOP =
       HeaderName.HOP_BY_HOP.stream().map(AsciiString::cached).toList();
@@ -38,7 +38,7 @@ final class Heads {
     return reply.status().code() != 204 && reply.status().code() != 304;
   }
 
-  static boolean hasBody(HttpRequest request) {
+  public static boolean hasBody(HttpRequest request) {
     return request.headers().contains(TRANSFER_ENCODING)
         || HttpUtil.getContentLength(request, 0L) > 0;
   }

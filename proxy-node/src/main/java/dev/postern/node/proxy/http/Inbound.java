@@ -7,7 +7,6 @@ import static io.netty.handler.codec.http.HttpHeaderValues.CHUNKED;
 import static io.netty.handler.codec.http.HttpHeaderValues.TRAILERS;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
-import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Decision;
 import dev.postern.policy.Destination;
@@ -88,11 +87,6 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
     return query < 0 ? target : target.substring(0, query);
   }
 
-  String query() {
-    int query = target.indexOf('?');
-    return query < 0 ? "" : target.substring(query + 1);
-  }
-
   /** Only what the origin will see counts, and a {@code Connection} header can have any dropped. */
   @Override
   public List<String> headerValues(String name) {
@@ -110,7 +104,7 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
   }
 
   /** The head that goes upstream. This one stays as sent, so that it can be judged again. */
-  HttpRequest outbound(Decision.Forward<?> forward, Credential.Headers credential) {
+  HttpRequest outbound(Decision.Forward<?> forward) {
     HttpHeaders sent = head.headers();
     HttpHeaders headers = sent.copy();
     Heads.removeHopByHop(headers);
@@ -128,7 +122,7 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
     if (isWebSocket()) {
       Heads.askForWebSocket(headers);
     }
-    credential.setIn(headers);
+
     return new DefaultHttpRequest(HTTP_1_1, head.method(), target, headers, false);
   }
 }

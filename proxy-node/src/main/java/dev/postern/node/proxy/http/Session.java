@@ -1,6 +1,8 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.credential.Calls;
 import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.mask.NeedleCache;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Failures;
 import dev.postern.policy.Refusal;
@@ -23,7 +25,8 @@ public record Session(
     Supplier<Verdict<Credential>> verdict,
     boolean tls,
     Origins origins,
-    Callbacks callbacks,
+    Calls calls,
+    NeedleCache needles,
     Budget.Share bodies,
     Observer observer) {
 

@@ -3,6 +3,7 @@ package dev.postern.node.proxy.upstream;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
+import java.util.Optional;
 
 /** A {@link Refusal}, as the failure of a future. */
 public final class Refused extends RuntimeException {
@@ -22,6 +23,12 @@ public final class Refused extends RuntimeException {
    */
   public static Refusal explain(Throwable failure, Destination destination) {
     return failure instanceof Refused refused ? refused.refusal : brokenBy(destination);
+  }
+
+  public static void ifPresent(Optional<Refusal> refusal) {
+    if (refusal.isPresent()) {
+      throw new Refused(refusal.get());
+    }
   }
 
   public static Refusal brokenBy(Destination origin) {

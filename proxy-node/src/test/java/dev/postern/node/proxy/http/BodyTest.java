@@ -23,7 +23,7 @@ class BodyTest {
     body.sending(new DefaultHttpContent(read.slice(1, 1)));
 
     assertThat(read.release()).isTrue();
-    assertThat(body.first(10)).containsExactly('b');
+    assertThat(US_ASCII.decode(body.first(10).bytes()).toString()).isEqualTo("b");
     body.forget();
     assertThat(budget.held()).isZero();
   }

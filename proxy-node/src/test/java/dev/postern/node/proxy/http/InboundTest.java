@@ -3,7 +3,6 @@ package dev.postern.node.proxy.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Decision;
 import dev.postern.policy.Destination;
@@ -37,9 +36,9 @@ class InboundTest {
     } catch (Refused expected) {
       return;
     }
-    var forward = new Decision.Forward<>(Policy.ownCall(HOST), true, null);
+    var forward = new Decision.Forward<>(Policy.ownCall(HOST), true, null, null);
     var origin = new EmbeddedChannel();
-    new Http1Client(origin, _ -> {}).write(request.outbound(forward, Credential.Headers.NONE));
+    new Http1Client(origin, _ -> {}).write(request.outbound(forward));
 
     origin.flush();
     HttpRequest received = decode(origin.readOutbound());
