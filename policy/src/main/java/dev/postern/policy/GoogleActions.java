@@ -32,7 +32,7 @@ public final class GoogleActions {
         generateAccessToken generateIdToken signBlob signJwt createServiceAccountKey createHmacKey importSshPublicKey
         accessReadToken accessReadWriteToken fetchReadToken fetchReadWriteToken\
         """
-            .split("\\s")) {
+            .split("\\s", -1)) {
       String rpc = Ascii.toLowerCase(verb).replaceFirst("^access", "fetch");
       ANY_METHOD.put(
           verb,

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -94,9 +95,12 @@ public final class EchoProxy implements Proxy {
     }
 
     @Override
-public Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand) { return ofCommand; }
+    public Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand) {
+      return ofCommand;
+    }
 
-@Override public void enforce(RuleSet next) {
+    @Override
+    public void enforce(RuleSet next) {
       if (next.getBindingId().equals(UNRESOLVABLE)) {
         throw new IllegalStateException("the secrets service is down");
       }

@@ -54,7 +54,7 @@ record CloudReader(Credentials credentials, HeaderOwner.OfRule owner) {
     }
     secret.allowOnly(List.of("type", "value", "is_set", "description"));
     Field value = secret.get("value");
-    switch (Entries.keyword(secret.get("type"))) {
+    return switch (Entries.keyword(secret.get("type"))) {
       case "workspace_secret" -> {
         Template template = value.parse(Template::parse);
         if (!template.isOneReference()) {
@@ -63,7 +63,7 @@ record CloudReader(Credentials credentials, HeaderOwner.OfRule owner) {
         if (owner.enabled()) {
           template.keys().forEach(key -> credentials.refer(value, key, owner.hosts(), form));
         }
-        return new CloudSecret(ConfigHeader.Type.WORKSPACE_SECRET, template.toString(), null);
+        yield new CloudSecret(ConfigHeader.Type.WORKSPACE_SECRET, template.toString(), null);
       }
       case "opaque" -> {
         credentials.addOpaque(
@@ -71,10 +71,10 @@ record CloudReader(Credentials credentials, HeaderOwner.OfRule owner) {
             owner,
             "/" + name,
             form == Form.FORM_HEADER ? Credentials::headerValue : CloudReader::keyFile);
-        return new CloudSecret(ConfigHeader.Type.OPAQUE, null, true);
+        yield new CloudSecret(ConfigHeader.Type.OPAQUE, null, true);
       }
       default -> throw secret.get("type").invalid("must be workspace_secret or opaque");
-    }
+    };
   }
 
   private static String keyFile(Field value) {

@@ -97,8 +97,8 @@ class KeptValuesTest {
             pattern.list().ofMinSize(1).ofMaxSize(4), Arbitraries.of(443, 81).injectNull(0.6))
         .as((hosts, port) ->
             new Rule(
-                "r", null, true, hosts, List.of(), List.of(), List.of(), null, port, false,
-                List.of(), Map.of()));
+                "r", null, null, true, hosts, List.of(), List.of(), List.of(), null, port, false,
+                List.of(), Map.of(), null, null, List.of(), List.of()));
   }
 
   private static Set<Destination> covered(Rule rule) {

@@ -1,6 +1,11 @@
 package dev.postern.node.proxy.credential;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.netty.util.concurrent.ImmediateEventExecutor;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
 
 class LeaseTest {
   private Instant now = Instant.EPOCH;
@@ -10,10 +15,12 @@ class LeaseTest {
   private Stamp get() {
     var loop = ImmediateEventExecutor.INSTANCE;
     return lease
-        .get(loop, () -> {
-          calls++;
-          return loop.newSucceededFuture(new Lease.Grant(Headers.NONE, Duration.ofSeconds(60)));
-        })
+        .get(
+            loop,
+            () -> {
+              calls++;
+              return loop.newSucceededFuture(new Lease.Grant(Headers.NONE, Duration.ofSeconds(60)));
+            })
         .getNow();
   }
 
