@@ -1,5 +1,6 @@
 package dev.postern.node.proxy.credential;
 
+import java.util.function.Supplier;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Futures;
 import dev.postern.node.proxy.upstream.Refused;
@@ -35,14 +36,17 @@ public interface Occasion {
   <T> Future<T> tie(Future<T> work);
 
   /**
-   * The start of a body.
-   *
-   * @param bytes valid only until the listener returns
-   */
-  record Gathered(ByteBuffer bytes, boolean whole) {}
+ * The start of a body.
+ *
+ * @param view throws once the exchange has ended, and its buffer may be another's
+ */
+record Gathered(Supplier<ByteBuffer> view, boolean whole) {
+  /** Not to be kept. */
+  public ByteBuffer bytes() { return view.get(); }
+}
 
-  /** Reads all of the body, or fails with 413. */
-  default Future<ByteBuffer> wholeBody(int limit, String why) {
+/** Reads all of the body, or fails with 413. */
+  default Future<Gathered> wholeBody(int limit, String why) {
     var tooLarge =
         new Refused(
             Reason.BODY_TOO_LARGE, "%s, so it may have at most %d MiB".formatted(why, limit >> 20));
@@ -58,7 +62,7 @@ public interface Occasion {
                 ? tooLarge
                 : new Refused(Reason.BAD_REQUEST, "its body took over 10 minutes");
           }
-          return body.bytes();
+          return body;
         });
   }
 }

@@ -75,7 +75,7 @@ public final class GoogleCredential implements Credential {
         request.loop(),
         request.wholeBody(MAX_BATCH_BYTES, "the calls in a batch must be checked first"),
         body -> {
-          checkBatch(head, ISO_8859_1.decode(body).toString());
+          checkBatch(head, ISO_8859_1.decode(body.bytes()).toString());
           return token(request);
         });
   }

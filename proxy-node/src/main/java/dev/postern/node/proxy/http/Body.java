@@ -1,5 +1,6 @@
 package dev.postern.node.proxy.http;
 
+import java.util.concurrent.CancellationException;
 import dev.postern.node.proxy.credential.Occasion;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.policy.Refusal;
@@ -73,14 +74,15 @@ final class Body {
 
   /** A view of the start of what is held. */
   Occasion.Gathered first(int limit) {
-    ByteBuffer start =
-        kept == null
-            ? ByteBuffer.allocate(0)
-            : kept.nioBuffer(0, Math.min(limit, kept.readableBytes()));
-    return new Occasion.Gathered(start, hasEnded() && size <= limit);
-  }
+    return new Occasion.Gathered(() -> view(limit), hasEnded() && size <= limit);
+}
 
-  void forget() {
+private ByteBuffer view(int limit) {
+  if (!whole) { throw new CancellationException(); }
+  return kept == null ? ByteBuffer.allocate(0) : kept.nioBuffer(0, Math.min(limit, kept.readableBytes()));
+}
+
+void forget() {
     whole = false;
     if (kept != null) {
       budget.giveBack(kept.readableBytes());

@@ -1,5 +1,6 @@
 package dev.postern.node.proxy.http;
 
+import java.util.ArrayList;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.proxy.upstream.Sockets;
@@ -60,9 +61,11 @@ final class Http2Origin {
   }
 
   Leg openStream() {
-    Channel stream =
-        new Http2StreamChannelBootstrap(channel).open().getNow(); // at once, on its loop
-    var leg = new Http2Client(stream, tls, used);
+    // It opens at once, on its loop, but deep in a chain of listeners its future says so later.
+var opened = new ArrayList<Channel>(1);
+new Http2StreamChannelBootstrap(channel).handler(Http2.onEach(opened::add)).open();
+Channel stream = opened.getFirst();
+var leg = new Http2Client(stream, tls, used);
     stream.pipeline().addLast(leg);
     used = true;
     streams++;
