@@ -112,7 +112,8 @@ public final class AwsCredential implements Credential {
     }
     return Futures.map(
         request.loop(),
-        request.wholeBody(MAX_HASHED_BYTES, "this body must be read before it can be signed"), body -> sign.apply(body.bytes()));
+        request.wholeBody(MAX_HASHED_BYTES, "this body must be read before it can be signed"),
+        body -> sign.apply(body.bytes()));
   }
 
   /** The scope is the sandbox's word, so the host counts too. */

@@ -1,6 +1,5 @@
 package dev.postern.node.proxy.credential;
 
-import java.util.function.Supplier;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Futures;
 import dev.postern.node.proxy.upstream.Refused;
@@ -12,6 +11,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.concurrent.Future;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** The request that a credential is asked for, and what the proxy can do for it meanwhile. */
 public interface Occasion {
@@ -36,16 +36,18 @@ public interface Occasion {
   <T> Future<T> tie(Future<T> work);
 
   /**
- * The start of a body.
- *
- * @param view throws once the exchange has ended, and its buffer may be another's
- */
-record Gathered(Supplier<ByteBuffer> view, boolean whole) {
-  /** Not to be kept. */
-  public ByteBuffer bytes() { return view.get(); }
-}
+   * The start of a body.
+   *
+   * @param view throws once the exchange has ended, and its buffer may be another's
+   */
+  record Gathered(Supplier<ByteBuffer> view, boolean whole) {
+    /** Not to be kept. */
+    public ByteBuffer bytes() {
+      return view.get();
+    }
+  }
 
-/** Reads all of the body, or fails with 413. */
+  /** Reads all of the body, or fails with 413. */
   default Future<Gathered> wholeBody(int limit, String why) {
     var tooLarge =
         new Refused(

@@ -1,6 +1,5 @@
 package dev.postern.node.proxy.http;
 
-import java.util.concurrent.CancellationException;
 import dev.postern.node.proxy.credential.Occasion;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.policy.Refusal;
@@ -14,6 +13,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -75,14 +75,18 @@ final class Body {
   /** A view of the start of what is held. */
   Occasion.Gathered first(int limit) {
     return new Occasion.Gathered(() -> view(limit), hasEnded() && size <= limit);
-}
+  }
 
-private ByteBuffer view(int limit) {
-  if (!whole) { throw new CancellationException(); }
-  return kept == null ? ByteBuffer.allocate(0) : kept.nioBuffer(0, Math.min(limit, kept.readableBytes()));
-}
+  private ByteBuffer view(int limit) {
+    if (!whole) {
+      throw new CancellationException();
+    }
+    return kept == null
+        ? ByteBuffer.allocate(0)
+        : kept.nioBuffer(0, Math.min(limit, kept.readableBytes()));
+  }
 
-void forget() {
+  void forget() {
     whole = false;
     if (kept != null) {
       budget.giveBack(kept.readableBytes());

@@ -36,17 +36,24 @@ final class Http2 {
   private Http2() {}
 
   static ChannelHandler onEach(Consumer<Channel> onStream) {
-  return new ChannelInitializer<Channel>() {
-    @Override
-    protected void initChannel(Channel stream) { onStream.accept(stream); }
-  };
-}
+    return new ChannelInitializer<Channel>() {
+      @Override
+      protected void initChannel(Channel stream) {
+        onStream.accept(stream);
+      }
+    };
+  }
 
-static void serve(Channel channel, Consumer<Channel> onStream) {
-var settings =
+  static void serve(Channel channel, Consumer<Channel> onStream) {
+    var settings =
         new Http2Settings().maxConcurrentStreams(MAX_STREAMS).connectProtocolEnabled(true);
     install(
-        channel, Http2FrameCodecBuilder.forServer(), settings, SANDBOX_WINDOW, onEach(onStream), _ -> {});
+        channel,
+        Http2FrameCodecBuilder.forServer(),
+        settings,
+        SANDBOX_WINDOW,
+        onEach(onStream),
+        _ -> {});
   }
 
   /** {@code onSettings} is told each time that the origin's settings arrive. */

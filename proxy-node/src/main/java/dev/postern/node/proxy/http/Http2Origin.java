@@ -1,6 +1,5 @@
 package dev.postern.node.proxy.http;
 
-import java.util.ArrayList;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.proxy.upstream.Sockets;
@@ -10,6 +9,7 @@ import io.netty.handler.codec.http2.Http2StreamChannelBootstrap;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.nio.channels.ClosedChannelException;
+import java.util.ArrayList;
 
 /** An HTTP/2 connection to an origin, which many exchanges use at once. */
 final class Http2Origin {
@@ -62,10 +62,10 @@ final class Http2Origin {
 
   Leg openStream() {
     // It opens at once, on its loop, but deep in a chain of listeners its future says so later.
-var opened = new ArrayList<Channel>(1);
-new Http2StreamChannelBootstrap(channel).handler(Http2.onEach(opened::add)).open();
-Channel stream = opened.getFirst();
-var leg = new Http2Client(stream, tls, used);
+    var opened = new ArrayList<Channel>(1);
+    new Http2StreamChannelBootstrap(channel).handler(Http2.onEach(opened::add)).open();
+    Channel stream = opened.getFirst();
+    var leg = new Http2Client(stream, tls, used);
     stream.pipeline().addLast(leg);
     used = true;
     streams++;
