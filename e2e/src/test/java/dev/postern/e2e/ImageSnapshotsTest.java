@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -60,6 +61,32 @@ class ImageSnapshotsTest extends SnapshotCalls {
                     "cd /d; test -d was-file -a -p pipe -a ! -e dir && cat changed F*; stat -c ' %h' hard; stat -c %Y F*; stat -c %a /tmp")
                 .output())
         .isEqualTo("newé 2\n1000000000\n1777");
+  }
+
+  @Test
+  void aWholeDebianComesOutAsItWentIn(@TempDir Path dir) throws IOException {
+    Path layer = dir.resolve("layer");
+    Host.run(
+            "tar",
+            "-cf",
+            layer.toString(),
+            "-I",
+            "gzip -1",
+            "-C",
+            World.TOOLS.resolveSibling("snapshot/rootfs").toString(),
+            ".")
+        .output();
+    String survey =
+        "find /usr /var/lib -type f -printf '%p %m %n %s %Ts\\n' -o ! -type d -printf '%p %y %l\\n' | grep -v postern | sort | md5sum";
+
+    registry.push(
+        "app",
+        "latest",
+        NO_SETTINGS,
+        new ImageLayer.Blob(ImageLayer.TYPE + "+gzip", Files.readAllBytes(layer)));
+    JsonObject snapshot = build(request("app").put("fs_capacity_bytes", 1L << 30));
+
+    assertThat(boxOn(snapshot).run(survey).output()).isEqualTo(api.box().run(survey).output());
   }
 
   @Test
