@@ -2,6 +2,7 @@ package dev.postern.api.callback;
 
 import com.google.common.base.Suppliers;
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Routes;
 import dev.postern.api.secret.SecretsClient;
 import dev.postern.proto.PublicKeyReply;
@@ -40,6 +41,7 @@ public class JwksResource {
   @GET
   @Cache(maxAge = 300)
   @RunOnVirtualThread
+  @Described("Get the public key that verifies calls to callbacks")
   public KeySet get() {
     load();
     return known.orElseThrow(() -> ApiError.unavailable("the signing key is out of reach"));

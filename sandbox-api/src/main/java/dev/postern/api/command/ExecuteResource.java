@@ -1,6 +1,7 @@
 package dev.postern.api.command;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Routes;
@@ -35,6 +36,12 @@ public class ExecuteResource {
   }
 
   @POST
+  @Described(
+      value = "Run a command, and wait for its end",
+      example =
+          """
+          {"command": "echo $GREETING", "shell": "/bin/bash", "timeout": 60, "cwd": "/tmp", "env": {"GREETING": "hello"}}
+          """)
   public Result execute(String name, InputStream body, RoutingContext http) {
     Field request = JsonBody.read(body);
     if (!request.get("pty").isBlank()) {

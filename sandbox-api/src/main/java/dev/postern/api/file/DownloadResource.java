@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Routes;
 import dev.postern.proto.FileFacts;
 import dev.postern.proto.FileSpan;
@@ -35,11 +36,13 @@ public class DownloadResource {
   }
 
   @HEAD
+  @Described(value = "Get a file's size, ETag and time", query = "path")
   public void stat(String name, HttpServerRequest request) {
     download(name, request);
   }
 
   @GET
+  @Described(value = "Read a file, or a Range of it", query = "path")
   public void download(String name, HttpServerRequest request) {
     ByteString path = PathParameter.of(request);
     FileCalls.Place place = calls.reach(name, path);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Routes;
@@ -66,6 +67,12 @@ public class SearchResource {
 
   @POST
   @Path("glob")
+  @Described(
+      value = "Find files by name",
+      example =
+          """
+          {"pattern": "**/*.conf", "path": "/etc", "limit": 100}
+          """)
   public Found<Entry> glob(String name, InputStream body, RoutingContext http) {
     Field request = JsonBody.read(body);
     request.allowOnly(List.of("pattern", "path", "limit"));
@@ -78,6 +85,12 @@ public class SearchResource {
 
   @POST
   @Path("grep")
+  @Described(
+      value = "Find lines that hold a text",
+      example =
+          """
+          {"pattern": "localhost", "path": "/etc", "glob": "host*", "limit": 100}
+          """)
   public Found<Line> grep(String name, InputStream body, RoutingContext http) {
     Field request = JsonBody.read(body);
     request.allowOnly(List.of("pattern", "path", "glob", "limit"));

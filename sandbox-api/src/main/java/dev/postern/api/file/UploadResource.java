@@ -3,6 +3,7 @@ package dev.postern.api.file;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Routes;
 import dev.postern.proto.WriteReply;
 import dev.postern.proto.WriteRequest;
@@ -31,6 +32,7 @@ public class UploadResource {
   }
 
   @POST
+  @Described(value = "Write a file, whole or not at all", example = Described.FILE, query = "path")
   public Written upload(String name, HttpServerRequest request) {
     ByteString path = PathParameter.of(request);
     if (path.toStringUtf8().matches("(?s).*/\\.?")) {

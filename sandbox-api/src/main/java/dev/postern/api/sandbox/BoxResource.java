@@ -1,6 +1,7 @@
 package dev.postern.api.sandbox;
 
 import dev.postern.api.ApiConfig;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.ListQuery;
@@ -71,6 +72,17 @@ public class BoxResource {
 
   @POST
   @ResponseStatus(201)
+  @Described(
+      value = "Create a box",
+      example =
+          """
+          {"name": "agent", "snapshot": "system/default", "wait_for_ready": true, "timeout": 30,
+           "vcpus": 2, "mem_bytes": 8589934592, "fs_capacity_bytes": 17179869184, "persistent": true,
+           "idle_ttl_seconds": 600, "delete_after_stop_seconds": 86400, "labels": {"team": "research"},
+           "run_config": {"user": "root", "work_dir": "/tmp", "env_vars": {"CI": "1"}},
+           "proxy_config": {"rules": [{"name": "openai", "match_hosts": ["api.openai.com"], "headers": [
+             {"name": "Authorization", "type": "workspace_secret", "value": "Bearer {OPENAI_API_KEY}"}]}]}}
+          """)
   public Box create(InputStream body) {
     Field fields = JsonBody.readLarge(body);
     var request = CreateRequest.read(fields, snapshots.forBox(caller.workspace(), fields));
@@ -78,6 +90,7 @@ public class BoxResource {
   }
 
   @GET
+  @Described(value = "List boxes", query = Described.LIST)
   public Listing list(UriInfo uri) {
     ListQuery.Found found = sandboxes.find(caller, new Query(uri));
     List<Box> boxes =
@@ -87,12 +100,19 @@ public class BoxResource {
 
   @GET
   @Path("{name}")
+  @Described("Get a box, by name or id")
   public Box get(String name) {
     return view(configs.of(named(name).id));
   }
 
   @PATCH
   @Path("{name}")
+  @Described(
+      value = "Change a box; it takes the fields of a create, but for the snapshot",
+      example =
+          """
+          {"idle_ttl_seconds": 3600, "proxy_config": {"access_control": {"allow_list": ["pypi.org"]}}}
+          """)
   public Box update(String name, InputStream body) {
     Field request = JsonBody.readLarge(body);
     Sandbox sandbox = named(name);
@@ -101,6 +121,7 @@ public class BoxResource {
 
   @GET
   @Path("{name}/status")
+  @Described("Get a box's status")
   public Progress status(String name) {
     Sandbox sandbox = named(name);
     return new Progress(sandbox.status, sandbox.statusMessage);
@@ -109,6 +130,7 @@ public class BoxResource {
   @POST
   @Path("{name}/start")
   @ResponseStatus(202)
+  @Described("Start a stopped box")
   public Box start(String name) {
     Sandbox sandbox = named(name);
     lifecycle.start(sandbox);
@@ -117,18 +139,26 @@ public class BoxResource {
 
   @POST
   @Path("{name}/stop")
+  @Described("Stop a box, and keep its files")
   public void stop(String name) {
     lifecycle.stop(named(name));
   }
 
   @DELETE
   @Path("{name}")
+  @Described("Delete a box and its files")
   public void delete(String name) {
     deletion.delete(named(name).id);
   }
 
   @POST
   @Path("batch-delete")
+  @Described(
+      value = "Delete several boxes",
+      example =
+          """
+          {"names": ["first", "second"]}
+          """)
   public Deleted deleteAll(InputStream body) {
     Field field = JsonBody.read(body).get("names");
     if (!field.isPresent()) {

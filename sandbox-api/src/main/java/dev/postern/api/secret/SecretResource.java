@@ -1,6 +1,7 @@
 package dev.postern.api.secret;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Page;
@@ -38,14 +39,14 @@ public class SecretResource {
 
   record Listed(String key) {}
 
-  record Described(String key, List<String> configs) {
-    Described(String key) {
+  record Stored(String key, List<String> configs) {
+    Stored(String key) {
       this(key, List.of());
     }
   }
 
   @RegisterForReflection(targets = {Listing.class, Listed.class})
-  record Listing(List<Described> items, @Nullable String nextCursor) {}
+  record Listing(List<Stored> items, @Nullable String nextCursor) {}
 
   private final Caller caller;
   private final SecretsClient vault;
@@ -61,6 +62,9 @@ public class SecretResource {
 
   /** Version 1 gives a bare list, and version 2 pages. */
   @GET
+  @Described(
+      value = "List secrets' keys: version v1 gives a list, and v2 a page",
+      query = "page_size cursor")
   public Object list(String version, UriInfo uri) {
     List<String> keys = vault.keys(workspace());
     if (version.equals("v1")) {
@@ -70,16 +74,22 @@ public class SecretResource {
     Page page = Page.of(query);
     query.text("include_configs");
     query.refuseOthers();
-    List<Described> rest =
+    List<Stored> rest =
         keys.stream()
             .filter(key -> key.compareTo(page.cursor().orElse("")) > 0)
             .skip(page.offset())
-            .map(Described::new)
+            .map(Stored::new)
             .toList();
-    return new Listing(page.items(rest), page.last(rest).map(Described::key).orElse(null));
+    return new Listing(page.items(rest), page.last(rest).map(Stored::key).orElse(null));
   }
 
   @POST
+  @Described(
+      value = "Write secrets; a null value deletes one",
+      example =
+          """
+          [{"key": "OPENAI_API_KEY", "value": "sk-..."}]
+          """)
   public Response writeAll(InputStream body) {
     Field batch = JsonBody.read(body);
     if (!batch.isList()) {
@@ -103,7 +113,13 @@ public class SecretResource {
 
   @PUT
   @Path("{name}")
-  public Described write(String name, InputStream body) {
+  @Described(
+      value = "Write a secret",
+      example =
+          """
+          {"value": "sk-..."}
+          """)
+  public Stored write(String name, InputStream body) {
     String key = keyInPath(name);
     Field entry = JsonBody.read(body);
     entry.allowOnly(List.of("key", "value", "configs"));
@@ -114,11 +130,12 @@ public class SecretResource {
     } else if (!vault.keys(workspace()).contains(key)) {
       throw value.invalid("is required for a new secret");
     }
-    return new Described(key);
+    return new Stored(key);
   }
 
   @DELETE
   @Path("{name}")
+  @Described("Delete a secret")
   public void delete(String name) {
     rotation.apply(workspace(), Map.of(keyInPath(name), Optional.empty()));
   }

@@ -1,5 +1,6 @@
 package dev.postern.api.snapshot;
 
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Routes;
@@ -33,6 +34,12 @@ public class CaptureResource {
 
   @POST
   @ResponseStatus(201)
+  @Described(
+      value = "Make a snapshot of a box's files",
+      example =
+          """
+          {"name": "team/prepared", "tag": "v1", "description": "With its dependencies", "labels": {"team": "research"}}
+          """)
   public SnapshotView capture(String name, InputStream body) {
     Field request = JsonBody.read(body);
     Snapshot snapshot =

@@ -3,6 +3,7 @@ package dev.postern.api.snapshot;
 import static dev.postern.policy.InvalidInput.quote;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.ListQuery;
 import dev.postern.api.http.Query;
@@ -71,6 +72,12 @@ public class RegistryResource {
 
   @POST
   @ResponseStatus(201)
+  @Described(
+      value = "Store a registry's login",
+      example =
+          """
+          {"name": "company", "url": "registry.example.com", "username": "reader", "password": "..."}
+          """)
   public RegistryView create(InputStream body) {
     caller.requireSecretsScope();
     var request = new RegistryRequest(JsonBody.read(body));
@@ -87,6 +94,7 @@ public class RegistryResource {
   }
 
   @GET
+  @Described(value = "List registries", query = Described.LIST)
   public RegistryListing list(UriInfo uri) {
     ListQuery.Found found = registries.find(caller, new Query(uri));
     List<RegistryView> items =
@@ -96,12 +104,19 @@ public class RegistryResource {
 
   @GET
   @Path("{name}")
+  @Described("Get a registry, without its login")
   public RegistryView get(String name) {
     return RegistryView.of(named(name));
   }
 
   @PATCH
   @Path("{name}")
+  @Described(
+      value = "Change a registry",
+      example =
+          """
+          {"username": "reader", "password": "..."}
+          """)
   public RegistryView update(String name, InputStream body) {
     caller.requireSecretsScope();
     var request = new RegistryRequest(JsonBody.read(body));
@@ -123,6 +138,7 @@ public class RegistryResource {
 
   @DELETE
   @Path("{name}")
+  @Described("Delete a registry and its login")
   public void delete(String name) {
     caller.requireSecretsScope();
     UUID id = named(name).id;

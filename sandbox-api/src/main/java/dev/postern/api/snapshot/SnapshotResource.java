@@ -3,6 +3,7 @@ package dev.postern.api.snapshot;
 import static dev.postern.policy.InvalidInput.quote;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.ListQuery;
 import dev.postern.api.http.Query;
@@ -45,6 +46,13 @@ public class SnapshotResource {
 
   @POST
   @ResponseStatus(201)
+  @Described(
+      value = "Make a snapshot of an image, in the background",
+      example =
+          """
+          {"name": "team/tools", "tag": "latest", "docker_image": "registry.example.com/team/tools:1",
+           "fs_capacity_bytes": 17179869184, "registry_id": "", "description": "Our tools", "labels": {"team": "research"}}
+          """)
   public SnapshotView create(InputStream body) {
     Snapshot snapshot = SnapshotRequests.ofImage(caller, JsonBody.read(body), registries);
     rows.add(caller.workspace(), snapshot);
@@ -53,6 +61,7 @@ public class SnapshotResource {
   }
 
   @GET
+  @Described(value = "List snapshots", query = Described.LIST)
   public SnapshotListing list(UriInfo uri) {
     ListQuery.Found found = rows.find(caller, new Query(uri));
     List<SnapshotView> items = rows.inOrder(found.ids()).stream().map(SnapshotView::of).toList();
@@ -61,12 +70,14 @@ public class SnapshotResource {
 
   @GET
   @Path("{reference:.+}")
+  @Described("Get a snapshot, by id, name or name:tag")
   public SnapshotView get(String reference) {
     return SnapshotView.of(find(reference));
   }
 
   @DELETE
   @Path("{reference:.+}")
+  @Described("Delete a snapshot; boxes on it carry on")
   public void delete(String reference) {
     Snapshot snapshot = find(reference);
     if (snapshot.workspaceId == null) {

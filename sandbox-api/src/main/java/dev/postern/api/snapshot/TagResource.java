@@ -1,5 +1,6 @@
 package dev.postern.api.snapshot;
 
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Routes;
 import dev.postern.api.workspace.Caller;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -26,6 +27,7 @@ public class TagResource {
 
   @GET
   @Path("{name:.+}")
+  @Described("List a snapshot name's tags")
   public SnapshotTags get(String name) {
     List<Snapshot> named =
         TaggedName.parse(name)

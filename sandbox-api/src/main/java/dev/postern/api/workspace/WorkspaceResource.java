@@ -3,6 +3,7 @@ package dev.postern.api.workspace;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.base.Ascii;
 import dev.postern.api.http.ApiError;
+import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Routes;
@@ -51,6 +52,12 @@ public class WorkspaceResource implements ForOperators {
 
   @POST
   @ResponseStatus(201)
+  @Described(
+      value = "Create a workspace, with the operator's key",
+      example =
+          """
+          {"name": "research"}
+          """)
   public WorkspaceView create(InputStream body) {
     Field request = JsonBody.read(body);
     request.allowOnly(List.of("name"));
@@ -65,6 +72,7 @@ public class WorkspaceResource implements ForOperators {
   }
 
   @GET
+  @Described("List workspaces")
   public List<WorkspaceView> list() {
     return workspaces.all().stream().map(WorkspaceView::new).toList();
   }
@@ -72,6 +80,12 @@ public class WorkspaceResource implements ForOperators {
   @POST
   @Path("{workspace}/keys")
   @ResponseStatus(201)
+  @Described(
+      value = "Issue a key, of scope all or boxes",
+      example =
+          """
+          {"name": "agent-runner", "scope": "boxes"}
+          """)
   public KeyView issueKey(String workspace, InputStream body) {
     Field request = JsonBody.read(body);
     request.allowOnly(List.of("name", "scope"));
@@ -85,6 +99,7 @@ public class WorkspaceResource implements ForOperators {
 
   @GET
   @Path("{workspace}/keys")
+  @Described("List a workspace's keys")
   public List<KeyView> listKeys(String workspace) {
     return keys.of(workspaces.get(workspace).id).stream()
         .map(key -> new KeyView(key, null))
@@ -93,6 +108,7 @@ public class WorkspaceResource implements ForOperators {
 
   @DELETE
   @Path("{workspace}/keys/{id}")
+  @Described("Revoke a key")
   public void revokeKey(String workspace, String id) {
     if (!keys.revoke(workspaces.get(workspace).id, id)) {
       throw ApiError.of(404, "NotFound", "the workspace has no key with this id");
