@@ -15,7 +15,7 @@ class GitHubExampleTest extends EndToEnd {
   private static final int PUSHED_BYTES = 5 << 20;
 
   /** Answers the REST and GraphQL queries of all the commands below. */
-  private static final String REPOSITORY =
+  static final String REPOSITORY =
       """
       {"login": "the-app", "data": {"repository": {
         "name": "langchain", "owner": {"login": "langchain-ai"}, "description": "A private copy",
@@ -96,14 +96,6 @@ class GitHubExampleTest extends EndToEnd {
   }
 
   private static Origin demanding(String host, String credential, Handler<HttpServerRequest> then) {
-    return internet
-        .https(host)
-        .answer(request -> {
-          if (credential.equals(request.getHeader("Authorization"))) {
-            then.handle(request);
-          } else {
-            request.response().setStatusCode(401).putHeader("WWW-Authenticate", "Basic").end("{}");
-          }
-        });
+    return internet.https(host).answer(Demanding.authorization(credential, then));
   }
 }
