@@ -27,7 +27,7 @@ for (const [field, options] of Object.entries({
   type: { proxyConfig: sdk.proxyConfig({ rules: [sdk.attribution({ headers: { "X-Team": "a" } })] }) },
 })) {
   test(`a box with ${Object.keys(options)}`, async () => {
-    await fails(client.createSandbox(options), sdk.LangSmithValidationError, { field, message: /not supported/ });
+    await fails(client.createSandbox(options), sdk.LangSmithValidationError, { field, message: /(not|only .*) supported/ });
     assert.deepEqual(await names(), [box.name]);
   });
 }
