@@ -58,7 +58,7 @@ class LifecycleTest extends EndToEnd {
   @ValueSource(
       strings = {
         "cat /dev/zero >/big",
-        "exec 3>/big; rm /big; cat /dev/zero >&3",
+        "exec 3>/memfd:x; rm /memfd:x; cat /dev/zero >&3",
         "mkdir /big; cd /big; seq 99999 | xargs touch; sleep 600"
       })
   void aBoxOverItsDiskIsStoppedAloneAndCanBeTidied(String fill) {

@@ -70,7 +70,7 @@ public record AwsEndpoint(String service, Optional<String> region) {
             ? !CUSTOMERS.matcher(service).matches()
             : takesAny
                 || (PREFIXED.contains(service)
-                    && PREFIXES.contains(prefix.replace("-fips", "").replace("fips.", "")));
+                    && PREFIXES.contains(prefix.replaceAll("-fips|fips\\.|-cell\\d+", "")));
     Optional<String> region =
         Optional.ofNullable(parts.group("region"))
             .or(() -> Optional.ofNullable(takesAny ? anyPrefix.group("region") : null));

@@ -1,6 +1,7 @@
 package dev.postern.policy;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,8 +23,8 @@ public final class GoogleActions {
   /** These paths only list, for GET. */
   private static final Map<String, Pattern> WRITES =
       Map.of(
-          "createServiceAccountKey", Pattern.compile("/serviceaccounts/[^ ]+/keys/*(?![\\w/.:%-])"),
-          "createHmacKey", Pattern.compile("/projects/[^ ]+/hmackeys/*(?![\\w/.%-])"),
+          "createServiceAccountKey", Pattern.compile("/serviceaccounts/[^/]+/keys/*(?![\\w/.:%-])"),
+          "createHmacKey", Pattern.compile("/projects/[^/]+/hmackeys/*(?![\\w/.%-])"),
           "createKey", Pattern.compile("/locations/global/keys/*(?![\\w/.:%-])"));
 
   static {
@@ -43,12 +44,16 @@ public final class GoogleActions {
         "uploadServiceAccountKey",
         Pattern.compile("(/keys:upload|/uploadserviceaccountkey)" + END));
     ANY_METHOD.put("createKey", Pattern.compile("\\.apikeys/+createkey" + END));
-    ANY_METHOD.put("getKeyString", Pattern.compile("(/keys/[^ ]+/keystring|/getkeystring)" + END));
+    ANY_METHOD.put("getKeyString", Pattern.compile("(/keys/[^/]+/keystring|/getkeystring)" + END));
   }
 
   /** In Cloud Storage, a path can be an object's name, and that can be anything. */
   private static final Pattern OBJECT =
       Pattern.compile("(/upload|/download)?/storage/v1/b/.*", Pattern.DOTALL);
+
+  private static final Pattern BATCH = Pattern.compile("/++\\$?batch([/;]|$)");
+  private static final Pattern CREATE_ACCESS_KEY =
+      Pattern.compile("(?i)action=[ +]?createaccesskey");
 
   private final Set<String> allowed;
 
@@ -67,7 +72,17 @@ public final class GoogleActions {
 
   /** Whether the body holds requests, each of which must be checked too. */
   public static boolean isBatch(String path) {
-    return Paths.decodeFully(path).matches("(?is)(.*/\\.\\.?)?/+(\\$?batch)([/;].*)?");
+    String text = Ascii.toLowerCase(Paths.decodeFully(path));
+    return BATCH.matcher(text).lookingAt()
+        || ((text.contains("/./") || text.contains("/../")) && text.contains("batch"));
+  }
+
+  /** Judges a query or a form. Cloud Storage's XML API takes the actions of AWS's IAM there. */
+  public Optional<Refusal> checkParameters(String form) {
+    return Optional.of("createHmacKey")
+        .filter(action ->
+            !allowed.contains(action) && CREATE_ACCESS_KEY.matcher(Paths.decodeFully(form)).find())
+        .map(AwsActions::refusal);
   }
 
   /**
@@ -80,10 +95,10 @@ public final class GoogleActions {
     if (OBJECT.matcher(path).matches() && Paths.isPlain(path)) {
       return Optional.empty();
     }
-    String decoded = Ascii.toLowerCase(Paths.decodeFully(path));
+    String decoded =
+        CharMatcher.is('/').collapseFrom(Ascii.toLowerCase(Paths.decodeFully(path)), '/');
     boolean climbs =
-        decoded.contains("/.")
-            && decoded.matches("(?s).*/\\.\\.?([/ ].*)?")
+        (decoded.contains("/./") || decoded.contains("/..") || decoded.endsWith("/."))
             && decoded.contains("keys");
     return Stream.concat(
             ANY_METHOD.entrySet().stream(), onlyReads ? Stream.empty() : WRITES.entrySet().stream())

@@ -19,20 +19,21 @@ class CloudTest {
   @CsvSource(
       textBlock =
           """
-          sts.amazonaws.com,                                   sts,
-          iam.us-gov.amazonaws.com,                            iam,
-          sts-fips.us-gov-west-1.amazonaws.com,                sts,             us-gov-west-1
-          bedrock-runtime.eu-west-1.api.aws,                   bedrock-runtime, eu-west-1
-          api.ecr.cn-north-1.amazonaws.com.cn,                 ecr,             cn-north-1
-          runtime-fips.sagemaker.us-east-1.amazonaws.com,      sagemaker,       us-east-1
-          sqs.eusc-de-east-1.amazonaws.eu,                     sqs,             eusc-de-east-1
-          kms.us-iso-east-1.c2s.ic.gov,                        kms,             us-iso-east-1
+              sts.amazonaws.com,                                   sts,
+              iam.us-gov.amazonaws.com,                            iam,
+              sts-fips.us-gov-west-1.amazonaws.com,                sts,             us-gov-west-1
+              bedrock-runtime.eu-west-1.api.aws,                   bedrock-runtime, eu-west-1
+              api.ecr.cn-north-1.amazonaws.com.cn,                 ecr,             cn-north-1
+              runtime-fips.sagemaker.us-east-1.amazonaws.com,      sagemaker,       us-east-1
+              sqs.eusc-de-east-1.amazonaws.eu,                     sqs,             eusc-de-east-1
+              kms.us-iso-east-1.c2s.ic.gov,                        kms,             us-iso-east-1
+              ingest-cell2.timestream.us-east-1.amazonaws.com,     timestream,      us-east-1
           iam.global.api.aws,                                  iam,
-          123456789012.ddb.us-east-1.amazonaws.com,            ddb,             us-east-1
-          a.b.s3.amazonaws.com,                                s3,
-          x.elb.us-east-1.s3.dualstack.eu-west-2.amazonaws.com, s3,             eu-west-2
-          bucket.s3-us-west-2.amazonaws.com,                   s3-us-west-2,    us-west-2
-          b--x-s3.s3express-use1-az4.us-east-1.amazonaws.com,  s3express-use1-az4, us-east-1
+              123456789012.ddb.us-east-1.amazonaws.com,            ddb,             us-east-1
+              a.b.s3.amazonaws.com,                                s3,
+              x.elb.us-east-1.s3.dualstack.eu-west-2.amazonaws.com, s3,             eu-west-2
+              bucket.s3-us-west-2.amazonaws.com,                   s3-us-west-2,    us-west-2
+              b--x-s3.s3express-use1-az4.us-east-1.amazonaws.com,  s3express-use1-az4, us-east-1
           """)
   void serviceEndpointsAreAwsOwn(String host, String service, String region) {
     assertThat(AwsEndpoint.of(Host.parse(host)))

@@ -11,11 +11,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -34,16 +35,17 @@ final class Ledger {
   private final Sandbox sandbox;
   private final Path dir;
 
-  /** By a digest of the id, oldest first. One that is not done is starting. */
-  private final Map<String, CompletableFuture<Session>> sessions = new LinkedHashMap<>();
+  /** By a digest of the id. One that is not done is starting. */
+  private final Map<String, CompletableFuture<Session>> sessions = new HashMap<>();
 
   private final SequencedSet<String> expired = new LinkedHashSet<>();
 
   Ledger(Sandbox sandbox) throws IOException {
     this.sandbox = sandbox;
     dir = Files.createDirectories(sandbox.state("commands"));
-    try (var files = Files.newDirectoryStream(dir)) {
-      for (Path file : files) {
+    try (var files = Files.list(dir)) {
+      for (Path file :
+          files.sorted(Comparator.comparingLong(each -> each.toFile().lastModified())).toList()) {
         String name = file.getFileName().toString();
         if (name.contains(".")) {
           Files.delete(file);
@@ -102,15 +104,17 @@ final class Ledger {
   synchronized void sweep(Instant now) throws IOException {
     int count = 0;
     long bytes = 0;
-    for (var entry : List.copyOf(sessions.entrySet()).reversed()) {
-      Session session = entry.getValue().getNow(null);
-      if (session == null) {
-        continue;
-      }
-      if (!session.hasEnded()) {
+    var finished = new TreeMap<Long, Map.Entry<String, Session>>(Comparator.reverseOrder());
+    sessions.forEach((key, started) -> {
+      Session session = started.getNow(null);
+      if (session != null && session.hasEnded()) {
+        finished.put(session.endOrder(), Map.entry(key, session));
+      } else if (session != null) {
         session.killIfAbandoned();
-        continue;
       }
+    });
+    for (var entry : finished.values()) {
+      Session session = entry.getValue();
       long size = session.transcript().size();
       boolean fits = count < MAX_KEPT_COMMANDS && bytes + size <= MAX_KEPT_BYTES;
       if ((!fits || session.hasExpired(now)) && session.transcript().erase()) {

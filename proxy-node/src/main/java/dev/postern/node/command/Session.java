@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class Session {
   private static final Logger LOG = Logger.getLogger(Session.class);
 
+  private static final AtomicLong ENDINGS = new AtomicLong();
+
   private final Command command;
   private final Transcript transcript;
   private final int unfollowedSeconds;
   private final int keptSeconds;
   private volatile @Nullable Instant ended;
+  private volatile long endOrder;
 
   /** Takes ownership of the command. */
   Session(Command command, Transcript transcript, ExecRequest request) {
@@ -43,6 +47,7 @@ final class Session {
       ending =
           failure(CommandException.lost("the node could not keep its output, so it was killed"));
     }
+    endOrder = ENDINGS.incrementAndGet();
     ended = Instant.now();
     transcript.end(ending);
   }
@@ -73,6 +78,11 @@ final class Session {
 
   boolean hasEnded() {
     return ended != null;
+  }
+
+  /** Greater for one that ended later. */
+  long endOrder() {
+    return endOrder;
   }
 
   void killIfAbandoned() {

@@ -10,6 +10,7 @@ import dev.postern.policy.Rule;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** What a sandbox's cloud rules show it, in the place of their credentials. */
 record Clouds(boolean aws, Optional<Metadata> google) {
@@ -31,26 +32,38 @@ record Clouds(boolean aws, Optional<Metadata> google) {
 
   /** A command's variables: the placeholders lie over the box's, and under the command's own. */
   Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand) {
-    var all = new HashMap<>(ofBox);
+    var all = new HashMap<String, String>();
+    if (aws) {
+      all.putAll(paired(Map.of("AWS_REGION", AwsCredential.DEFAULT_REGION)));
+    }
+    google
+        .map(Metadata::project)
+        .filter(project -> !project.isEmpty())
+        .ifPresent(project -> all.putAll(paired(Map.of("GOOGLE_CLOUD_PROJECT", project))));
+    all.putAll(paired(ofBox));
     if (aws) {
       all.putAll(AwsCredential.placeholders());
     }
     google.ifPresent(metadata -> all.putAll(metadata.placeholders()));
-    all.putAll(ofCommand);
-    if (aws) {
-      fill(all, "AWS_REGION", "AWS_DEFAULT_REGION", AwsCredential.DEFAULT_REGION);
-    }
-    google.ifPresent(
-        metadata -> fill(all, "GOOGLE_CLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT", metadata.project()));
+    all.putAll(paired(ofCommand));
     return all;
   }
 
-  /** Clients differ on which of two names they read, so one that is set stands for both. */
-  private static void fill(Map<String, String> variables, String one, String other, String usual) {
-    String value = variables.getOrDefault(one, variables.getOrDefault(other, usual));
-    if (!value.isEmpty()) {
-      variables.putIfAbsent(one, value);
-      variables.putIfAbsent(other, value);
+  /**
+   * Clients differ on which of two names they read, so in each layer one that is set stands for
+   * both.
+   */
+  private Map<String, String> paired(Map<String, String> layer) {
+    var both = new HashMap<>(layer);
+    BiConsumer<String, String> pair =
+        (one, other) -> {
+          both.computeIfAbsent(one, _ -> layer.get(other));
+          both.computeIfAbsent(other, _ -> layer.get(one));
+        };
+    if (aws) {
+      pair.accept("AWS_REGION", "AWS_DEFAULT_REGION");
     }
+    google.ifPresent(_ -> pair.accept("GOOGLE_CLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"));
+    return both;
   }
 }

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 record Account(String name, int uid, int gid, List<Integer> groups, String home) {
   private static final Pattern NUMBER = Pattern.compile("[0-9]{1,9}");
   private static final int MAX_GROUPS = 1024;
+  private static final int MAX_NAME_LENGTH = 256;
 
   /** A line of either file: the name, and the id in the third field. */
   private record Entry(List<String> fields) {
@@ -47,7 +48,7 @@ record Account(String name, int uid, int gid, List<Integer> groups, String home)
   private static Account listed(Entry user, String group) {
     List<Integer> groups =
         entries(group, 4)
-            .filter(entry -> List.of(entry.fields().get(3).split(",")).contains(user.name()))
+            .filter(entry -> ("," + entry.fields().get(3) + ",").contains("," + user.name() + ","))
             .map(Entry::id)
             .limit(MAX_GROUPS)
             .toList();
@@ -67,6 +68,7 @@ record Account(String name, int uid, int gid, List<Integer> groups, String home)
         .filter(line -> line.indexOf('\0') < 0)
         .map(line -> List.of(line.split(":", fieldCount + 1)))
         .filter(fields -> fields.size() == fieldCount && isNumber(fields.get(2)))
+        .filter(fields -> fields.getFirst().length() <= MAX_NAME_LENGTH)
         .map(Entry::new);
   }
 

@@ -1,15 +1,11 @@
 package dev.postern.node.sandbox;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.math.LongMath;
-import com.google.common.primitives.Longs;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 
 /**
  * What one sandbox has written. An overlay has no quota, so it is measured: when the volume has
@@ -36,20 +32,22 @@ public final class Disk {
   }
 
   private final Meter meter;
-  private final Path overfullMark;
+  private final LongSupplier written;
+  private final Overfull overfull;
   private long capacity = Long.MAX_VALUE;
   private long ration = Long.MAX_VALUE;
+  private long writtenBeforeRation;
   private long grace;
   private long used;
   private long growthThen;
   private Instant measured = Instant.MIN;
 
-  Disk(Meter meter, Path overfullMark) throws IOException {
+  /** {@code written} counts its writes, which shows what it hides from the meter. */
+  Disk(Meter meter, LongSupplier written, Overfull overfull) throws IOException {
     this.meter = meter;
-    this.overfullMark = overfullMark;
-    if (Files.exists(overfullMark)) {
-      grace = requireNonNullElse(Longs.tryParse(Files.readString(overfullMark)), 0L) + GRACE_BYTES;
-    }
+    this.written = written;
+    this.overfull = overfull;
+    grace = overfull.stops().stream().mapToLong(size -> size + GRACE_BYTES).max().orElse(0);
   }
 
   /** 0 is no limit. */
@@ -96,28 +94,41 @@ public final class Disk {
 
   /** Measures it, and says why the sandbox must stop, if it must. */
   public Optional<String> check(long growth, boolean scarce, Instant now) throws IOException {
-    return judge(meter.measure(), growth, scarce, now);
+    long found = meter.measure();
+    Optional<String> fault = judge(found, scarce ? written.getAsLong() : 0, scarce);
+    if (fault.isPresent()) {
+      overfull.add(found);
+    } else if (!scarce && isBackUnderCapacity()) {
+      overfull.clear();
+    }
+    synchronized (this) {
+      growthThen = growth;
+      measured = now;
+    }
+    return fault;
   }
 
-  private synchronized Optional<String> judge(long found, long growth, boolean scarce, Instant now)
-      throws IOException {
+  private synchronized Optional<String> judge(long found, long writes, boolean scarce) {
     used = found;
-    growthThen = growth;
-    measured = now;
-    ration = scarce ? Math.min(ration, LongMath.saturatedAdd(used, RATION_BYTES)) : Long.MAX_VALUE;
-    if (used <= capacity && grace > 0) {
-      grace = 0;
-      Files.deleteIfExists(overfullMark);
+    if (!scarce || ration == Long.MAX_VALUE) {
+      ration = scarce ? LongMath.saturatedAdd(used, RATION_BYTES) : Long.MAX_VALUE;
+      writtenBeforeRation = writes;
     }
     if (used > allowed()) {
-      Files.writeString(overfullMark, Long.toString(used));
       return Optional.of(
           "its files take %d MiB, over its fs_capacity_bytes of %d MiB; delete some, or raise it"
               .formatted(used / MEBIBYTE, capacity / MEBIBYTE));
     }
-    return used > ration
+    return used > ration || writes - writtenBeforeRation > 4 * RATION_BYTES
         ? Optional.of("it went on writing when its node's disk was nearly full")
         : Optional.empty();
+  }
+
+  /** Ends its grace, if so. */
+  private synchronized boolean isBackUnderCapacity() {
+    boolean back = grace > 0 && used <= capacity;
+    grace = back ? 0 : grace;
+    return back;
   }
 
   private long allowed() {

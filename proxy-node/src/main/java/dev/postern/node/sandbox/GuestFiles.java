@@ -14,12 +14,19 @@ import java.util.Optional;
 record GuestFiles(Path root) {
   private static final int MAX_BYTES = 4 << 20;
 
+  /** Read for each command, so kept small: thousands of users. */
+  private static final int MAX_ACCOUNT_BYTES = 256 << 10;
+
   private interface Reader<T> {
     Optional<T> read(Path file) throws IOException;
   }
 
   /** The first 4 MiB of a regular file. A pipe, which could block for ever, counts as missing. */
   Optional<byte[]> read(String path) throws IOException {
+    return read(path, MAX_BYTES);
+  }
+
+  private Optional<byte[]> read(String path, int limit) throws IOException {
     return visit(
         path,
         file -> {
@@ -27,7 +34,7 @@ record GuestFiles(Path root) {
             return Optional.empty();
           }
           try (var content = Files.newInputStream(file)) {
-            return Optional.of(content.readNBytes(MAX_BYTES));
+            return Optional.of(content.readNBytes(limit));
           }
         });
   }
@@ -56,7 +63,7 @@ record GuestFiles(Path root) {
   }
 
   private String text(String path) throws IOException {
-    return read(path).map(bytes -> new String(bytes, UTF_8)).orElse("");
+    return read(path, MAX_ACCOUNT_BYTES).map(bytes -> new String(bytes, UTF_8)).orElse("");
   }
 
   boolean isDirectory(String path) throws IOException {

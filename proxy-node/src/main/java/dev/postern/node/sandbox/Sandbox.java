@@ -54,7 +54,8 @@ public final class Sandbox {
                 LongMath.saturatedAdd(
                     DiskUsage.ofTree(dir.upper()),
                     DiskUsage.ofDeletedFiles(container.root().resolve("proc"))),
-            state("overfull"));
+            () -> DiskUsage.written(container.root().resolve("proc")),
+            dir.overfull());
   }
 
   /** False once it is stopped, or its init has ended. */

@@ -12,6 +12,10 @@ import java.util.regex.Pattern;
 record SandboxDir(Path path) {
   private static final Pattern HOSTNAME = Pattern.compile("[\\w.-]{1,64}");
 
+  Overfull overfull() {
+    return new Overfull(path.resolve("overfull"));
+  }
+
   /** Made by the last step of a start: a half-started sandbox is not adopted. */
   Path startedMark() {
     return path.resolve("started");

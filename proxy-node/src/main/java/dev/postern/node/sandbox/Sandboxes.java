@@ -94,6 +94,9 @@ public class Sandboxes {
   /** Starts a sandbox on its kept files, if it has any, and returns with its rules in force. */
   public Sandbox start(SandboxSpec spec) throws IOException {
     UUID id = UUID.fromString(spec.getId());
+    dirOf(id)
+        .overfull()
+        .checkMayStart(spec.getLimits().getFsCapacityBytes(), host.volume().isScarce());
     var gate = new AtomicReference<Proxy.Gate>();
     try {
       Container container =

@@ -2,6 +2,7 @@ package dev.postern.node.sync;
 
 import static java.util.stream.Gatherers.mapConcurrent;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.node.sandbox.CommandException;
 import dev.postern.node.sandbox.Sandbox;
 import dev.postern.node.sandbox.Sandboxes;
@@ -9,13 +10,16 @@ import dev.postern.proto.HeartbeatReply;
 import dev.postern.proto.SandboxReport;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Makes the node's sandboxes what the API says that they should be. */
 @Singleton
@@ -26,6 +30,9 @@ class Reconciler {
   /** For each call, so that a create never queues behind a change to a thousand sandboxes. */
   private static final int PARALLEL_CHANGES = 8;
 
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private final Set<UUID> catchingUp = ConcurrentHashMap.newKeySet();
   private final Sandboxes sandboxes;
   private final Specs specs;
   private final Map<UUID, Slot> slots = new ConcurrentHashMap<>();
@@ -62,12 +69,33 @@ class Reconciler {
     }
   }
 
-  /** Acts on the answer to a heartbeat. */
+  /**
+   * Acts on the answer to a heartbeat. What is slow, such as a pull, goes on after this returns.
+   */
   void catchUp(HeartbeatReply reply) {
-    var stale = new HashMap<UUID, Long>();
-    reply.getStaleIdsList().forEach(id -> stale.put(UUID.fromString(id), LATEST));
-    sync(stale);
-    reply.getUnknownIdsList().stream().map(UUID::fromString).forEach(this::abandon);
+    forEachPatiently(reply.getStaleIdsList(), id -> converge(id, LATEST));
+    forEachPatiently(reply.getUnknownIdsList(), this::abandon);
+  }
+
+  private void forEachPatiently(List<String> ids, Consumer<UUID> change) {
+    Function<UUID, Thread> run =
+        id -> {
+          Thread thread =
+              Thread.startVirtualThread(() -> {
+                try {
+                  change.accept(id);
+                } finally {
+                  catchingUp.remove(id);
+                }
+              });
+          Uninterruptibles.joinUninterruptibly(thread, PATIENCE);
+          return thread;
+        };
+    ids.stream()
+        .map(UUID::fromString)
+        .filter(catchingUp::add)
+        .gather(mapConcurrent(PARALLEL_CHANGES, run))
+        .forEach(_ -> {});
   }
 
   private void abandon(UUID id) {

@@ -101,9 +101,11 @@ final class Slot {
         return;
       } catch (IOException e) {
         LOG.infof("Sandbox %s is restarted to take its new size: %s", id, e.getMessage());
+        stop("its size was changed");
       }
+    } else {
+      rest(0, "");
     }
-    rest(0, "");
     state = new Running(sandboxes.start(spec), spec.getRevision());
   }
 

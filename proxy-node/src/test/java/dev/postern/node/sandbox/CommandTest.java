@@ -169,4 +169,17 @@ class CommandTest {
     assertThat(refusal).hasMessageContaining(cause);
     assertThat(refusal.getStatus().getCode()).isEqualTo(Status.Code.INVALID_ARGUMENT);
   }
+
+  @Test
+  void aSandboxCannotHoldUpOrFillTheNodeThroughItsListOfUsers() {
+    run(box, "python3 -c \"print('g:x:1:' + 'a,' * 2**21)\" >/etc/group");
+
+    Outcome lease =
+        Outcome.of(
+            box,
+            bash(
+                "python3 -c \"import fcntl; fcntl.fcntl(open('/etc/passwd'), fcntl.F_SETLEASE, fcntl.F_RDLCK)\""));
+
+    assertThat(lease.stderr()).contains("PermissionError");
+  }
 }

@@ -1,6 +1,7 @@
 package dev.postern.node.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.node.sandbox.linux.Programs;
 import java.io.IOException;
@@ -17,6 +18,7 @@ class DiskTest {
 
   @TempDir Path dir;
   private long used;
+  private long written;
 
   @Test
   void itIsMeasuredWhenTheVolumeHasGrownByItsRoomAndOtherwiseSeldom() throws IOException {
@@ -65,8 +67,33 @@ class DiskTest {
     assertThat(DiskUsage.ofTree(dir)).isBetween(2 * MIB, 2 * MIB + 65_536);
   }
 
+  @Test
+  void onANearlyFullVolumeWritesThatTheMeterMissesCountToo() throws IOException {
+    Disk disk = start();
+    written = 900 * MIB;
+    assertThat(check(disk, 1, true)).isEmpty();
+
+    written += 300 * MIB;
+    assertThat(check(disk, 1, true)).isPresent();
+  }
+
+  @Test
+  void oneThatKeepsGrowingIsNotStartedAFourthTimeUntilItHasRoom() throws IOException {
+    var overfull = new Overfull(dir.resolve("overfull"));
+    for (int size = 200; size <= 400; size += 100) {
+      overfull.checkMayStart(100 * MIB, false);
+      assertThat(check(start(), size, false)).isPresent();
+    }
+
+    assertThatThrownBy(() -> overfull.checkMayStart(100 * MIB, false))
+        .hasMessageContaining("raise its fs_capacity_bytes");
+    assertThatThrownBy(() -> overfull.checkMayStart(500 * MIB, true))
+        .hasMessageContaining("nearly full");
+    overfull.checkMayStart(500 * MIB, false);
+  }
+
   private Disk start() throws IOException {
-    var disk = new Disk(() -> used, dir.resolve("overfull"));
+    var disk = new Disk(() -> used, () -> written, new Overfull(dir.resolve("overfull")));
     disk.limitTo(100 * MIB);
     return disk;
   }

@@ -1,5 +1,6 @@
 package dev.postern.api.command;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Field;
 import dev.postern.api.node.NodeClient;
@@ -9,6 +10,7 @@ import dev.postern.proto.SteerRequest;
 import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -91,7 +93,11 @@ final class Attachment {
       return;
     }
     int size = action.getSerializedSize();
-    inputRoom.acquireUninterruptibly(size);
+    while (!Uninterruptibles.tryAcquireUninterruptibly(inputRoom, size, Duration.ofSeconds(1))) {
+      if (socket.isClosed()) {
+        return;
+      }
+    }
     inOrder.execute(() -> {
       send(action);
       inputRoom.release(size);

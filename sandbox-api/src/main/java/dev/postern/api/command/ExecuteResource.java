@@ -18,6 +18,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.io.InputStream;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 
 /** Runs a command in a sandbox, and answers when it ends. */
@@ -44,24 +45,33 @@ public class ExecuteResource {
           """)
   public Result execute(String name, InputStream body, RoutingContext http) {
     Field request = JsonBody.read(body);
-    if (!request.get("pty").isBlank()) {
-      throw request.get("pty").invalid("needs the WebSocket, at execute/ws");
+    for (String key : List.of("pty", "command_id")) {
+      if (!request.get(key).isBlank()) {
+        throw request.get(key).invalid("needs the WebSocket, at execute/ws");
+      }
     }
     Command command = Command.read(request);
     Sandbox sandbox = lifecycle.awake(caller.workspace(), name);
 
-    // The command is killed if its client hangs up.
+    // The command is killed if its client hangs up. Its output counts until the client has it.
+    var answered = new CompletableFuture<Boolean>();
+    http.addEndHandler(_ -> answered.complete(true));
     Context.CancellableContext call = Context.current().withCancellation();
-    http.addEndHandler(_ -> call.cancel(null));
+    var _ = answered.thenRun(() -> call.cancel(null));
+    if (http.response().closed()) {
+      answered.complete(true);
+    }
+    var stdout = new Output(outputPool);
+    var stderr = new Output(outputPool);
     Context outer = call.attach();
-    try (var stdout = new Output(outputPool);
-        var stderr = new Output(outputPool)) {
+    try {
       return Result.collect(
           nodes.exec(sandbox.current().node(), command.in(sandbox).build()), stdout, stderr);
     } catch (StatusRuntimeException e) {
       throw explain(e.getStatus());
     } finally {
       call.detachAndCancel(outer, null);
+      var _ = answered.thenRun(stdout::close).thenRun(stderr::close);
     }
   }
 

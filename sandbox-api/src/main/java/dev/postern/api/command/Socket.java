@@ -74,18 +74,18 @@ final class Socket {
 
   /** Waits while the client is behind. Does nothing once the socket has closed. */
   void send(JsonObject message) {
-    Future<Void> written = socket.writeTextMessage(message.encode());
-    if (isBehind()) {
-      written.map(true).otherwise(false).toCompletionStage().toCompletableFuture().join();
+    try {
+      Future<Void> written = socket.writeTextMessage(message.encode());
+      if (socket.writeQueueFull()) {
+        written.map(true).otherwise(false).toCompletionStage().toCompletableFuture().join();
+      }
+    } catch (IllegalStateException _) {
+      // It has closed.
     }
   }
 
-  private boolean isBehind() {
-    try {
-      return socket.writeQueueFull();
-    } catch (IllegalStateException closed) {
-      return false;
-    }
+  boolean isClosed() {
+    return socket.isClosed();
   }
 
   /** Before a command has started, clients send it again on this; afterwards they reattach. */

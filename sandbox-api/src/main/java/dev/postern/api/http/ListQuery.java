@@ -23,10 +23,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source SQL's {@code from} and {@code where}, which selects by {@code :workspace}
  * @param labels SQL for a row's labels, as {@code jsonb}
+ * @param bytes SQL for about how much a row adds to a reply
  * @param sorts by the value of {@code sort_by}
  */
 public record ListQuery(
-    String source, String labels, List<String> statuses, Map<String, Sort> sorts) {
+    String source, String labels, String bytes, List<String> statuses, Map<String, Sort> sorts) {
+  private static final int MAX_PAGE_BYTES = 16 << 20;
+
   /** SQL that is never null, and how to read its value back from a cursor. */
   public record Sort(String sql, Function<String, Object> parse) {
     public static Sort ofText(String sql) {
@@ -46,7 +49,7 @@ public record ListQuery(
   public record Found(List<UUID> ids, @Nullable String nextCursor, int nextOffset) {}
 
   public Found run(Session session, Caller caller, Query query) {
-    Page page = Page.of(query);
+    Page asked = Page.of(query);
     Sort sort =
         requireNonNull(sorts.get(query.choice("sort_by", sorts.keySet()).orElse("created_at")));
     String order =
@@ -56,20 +59,21 @@ public record ListQuery(
     var where = new Conditions();
     filter(caller, query, where);
     query.refuseOthers();
-    page.cursor().ifPresent(cursor -> after(cursor, sort, order, where));
+    asked.cursor().ifPresent(cursor -> after(cursor, sort, order, where));
 
     var select =
         session.createNativeQuery(
-            "select id, %1$s as sort_key %2$s%3$s order by %1$s %4$s, id %4$s"
-                .formatted(sort.sql, source, where.sql, order),
+            "select id, %1$s as sort_key, %5$s as size %2$s%3$s order by %1$s %4$s, id %4$s"
+                .formatted(sort.sql, source, where.sql, order, bytes),
             Object[].class);
     where.values.forEach(select::setParameter);
     List<Object[]> rest =
         select
             .setParameter("workspace", caller.workspace())
-            .setFirstResult(page.offset())
-            .setMaxResults(page.size() + 1)
+            .setFirstResult(asked.offset())
+            .setMaxResults(asked.size() + 1)
             .list();
+    Page page = shortened(asked, rest, query);
     Optional<String> next =
         page.last(rest)
             .map(row ->
@@ -80,6 +84,21 @@ public record ListQuery(
         page.items(rest).stream().map(row -> (UUID) row[0]).toList(),
         next.orElse(null),
         next.isPresent() ? page.offset() + page.size() : 0);
+  }
+
+  /** A client that doesn't page would take a short page for the whole list, so it is told. */
+  private static Page shortened(Page page, List<Object[]> rest, Query query) {
+    long total = 0;
+    for (int count = 0; count < page.items(rest).size(); count++) {
+      total += ((Number) rest.get(count)[2]).longValue();
+      if (total > MAX_PAGE_BYTES && count > 0) {
+        if (query.text(query.either("page_size", "limit")).isEmpty()) {
+          throw Query.invalid("page_size", "is required, since this list is over 16 MiB");
+        }
+        return new Page(page.offset(), count, page.cursor());
+      }
+    }
+    return page;
   }
 
   private void filter(Caller caller, Query query, Conditions where) {

@@ -38,6 +38,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
       new ListQuery(
           "from sandbox where workspace_id = :workspace and status <> 'DISCARDED'",
           "settings -> 'labels'",
+          "length(concat(settings, snapshot_run_config, rule_env_vars)) + coalesce((select least(bytes, 65536) from stored_config where sandbox_id = id), 0)",
           List.of("provisioning", "ready", "failed", "stopped", "deleting"),
           Map.of(
               "created_at",

@@ -30,6 +30,7 @@ class Registries implements PanacheRepositoryBase<Registry, UUID> {
       new ListQuery(
           "from registry where workspace_id = :workspace",
           "cast('{}' as jsonb)",
+          "length(url)",
           List.of(),
           Map.of(
               "created_at",

@@ -33,6 +33,7 @@ class SnapshotRows implements PanacheRepositoryBase<Snapshot, UUID> {
       new ListQuery(
           "from snapshot where (workspace_id = :workspace or workspace_id is null) and status <> 'DELETED'",
           "labels",
+          "length(concat(labels, run_config))",
           List.of("building", "ready", "failed", "deleting"),
           Map.of(
               "created_at",

@@ -96,4 +96,15 @@ class ListingTest extends ApiTest {
             "offset",
             equalTo(1000));
   }
+
+  @Test
+  void aPageOfHugeBoxesEndsEarlyAndOnlyAClientThatPagesGetsIt() {
+    sql("update sandbox set rule_env_vars = jsonb_build_object('A', repeat('x', 7000000))");
+
+    assertInvalid(api().get(BOXES).then(), "over 16 MiB", "query", "page_size");
+    api()
+        .get(BOXES + "?limit=50")
+        .then()
+        .body("items.name", contains("cc", "Ab"), "offset", equalTo(2));
+  }
 }

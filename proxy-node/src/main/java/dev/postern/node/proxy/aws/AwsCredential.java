@@ -13,6 +13,7 @@ import dev.postern.policy.AwsActions;
 import dev.postern.policy.AwsEndpoint;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Host;
+import dev.postern.policy.Paths;
 import dev.postern.policy.Reason;
 import dev.postern.policy.Secret;
 import dev.postern.proto.AwsRule;
@@ -36,6 +37,8 @@ public final class AwsCredential implements Credential {
   /** Under the sandbox's budget for bodies, which has to hold it. */
   private static final int MAX_HASHED_BYTES = 60 << 20;
 
+  private static final Pattern OBJECT_LAMBDA =
+      Pattern.compile("([^/]*|s3[.-][^/]*+/++[^/?]*)--ol-s3([./?]|$)");
   private static final ByteBuffer NO_BODY = ByteBuffer.allocate(0);
   private static final Pattern STREAMED =
       Pattern.compile(
@@ -94,7 +97,16 @@ public final class AwsCredential implements Credential {
     if (claim == null) {
       return Headers.NONE.stampFor(request);
     }
+    if (claim.scope().isS3()
+        && OBJECT_LAMBDA
+            .matcher(request.destination().host() + Paths.decodeFully(claim.target()))
+            .lookingAt()) {
+      throw new Refused(
+          Reason.CREDENTIAL_ACTION,
+          "an Object Lambda alias runs its owner's code: call the access point's own host, and name that in also_sign_hosts");
+    }
     List<String> guarded = guardedServices(endpoint, claim);
+    boolean checksBody = guarded.stream().anyMatch(AwsActions::readsBody);
     Optional<String> declared = declaredHash(head, claim);
     Function<ByteBuffer, Stamp> sign =
         body -> {
@@ -102,11 +114,18 @@ public final class AwsCredential implements Credential {
             Refused.ifPresent(
                 actions.check(service, CallReader.read(service, head, claim.target(), body)));
           }
+          // What is signed must be what was checked.
           String hash =
-              declared.orElseGet(() -> body.hasRemaining() ? signer.hash(body) : SigV4.EMPTY_HASH);
+              declared
+                  .filter(_ -> !checksBody)
+                  .orElseGet(() -> body.hasRemaining() ? signer.hash(body) : SigV4.EMPTY_HASH);
+          if (declared.isPresent() && !declared.get().equals(hash)) {
+            throw new Refused(
+                Reason.BAD_REQUEST, Signing.CONTENT_HASH + " is not the hash of the body");
+          }
           return new Signing(signer, sessionToken, claim, hash, request.budget());
         };
-    boolean needsBody = declared.isEmpty() || guarded.stream().anyMatch(AwsActions::readsBody);
+    boolean needsBody = declared.isEmpty() || checksBody;
     if (!needsBody || !Heads.hasBody(head)) {
       return request.loop().newSucceededFuture(sign.apply(NO_BODY));
     }
@@ -126,6 +145,9 @@ public final class AwsCredential implements Credential {
               + claimed.get()
               + ", since its owner could use it");
     }
+    if (endpoint.isEmpty() && claim.scope().isS3()) {
+      return List.of("s3-control");
+    } // which signs as s3
     return Stream.concat(
             claimed.stream(),
             endpoint.flatMap(known -> AwsActions.guarded(known.service())).stream())

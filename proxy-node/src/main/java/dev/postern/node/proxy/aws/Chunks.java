@@ -57,7 +57,7 @@ final class Chunks {
       return Unpooled.EMPTY_BUFFER;
     }
     ByteBuf whole = waiting.readBytes(signed);
-    waiting.discardReadBytes();
+    Budget.compact(waiting);
     wanted -= signed;
     budget.giveBack(signed);
     return whole;

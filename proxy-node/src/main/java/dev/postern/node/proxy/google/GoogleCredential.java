@@ -1,8 +1,8 @@
 package dev.postern.node.proxy.google;
 
-import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_ENCODING;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
 
+import com.google.common.base.CharMatcher;
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.credential.Headers;
 import dev.postern.node.proxy.credential.Lease;
@@ -14,7 +14,6 @@ import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Destination;
 import dev.postern.policy.GoogleActions;
 import dev.postern.policy.Paths;
-import dev.postern.policy.Reason;
 import dev.postern.policy.Secret;
 import dev.postern.policy.ServiceAccount;
 import dev.postern.proto.GoogleRule;
@@ -31,14 +30,13 @@ import java.util.regex.Pattern;
  * nothing.
  */
 public final class GoogleCredential implements Credential {
-  private static final int MAX_BATCH_BYTES = 10 << 20;
+  private static final String BUCKET_HOSTS = ".storage.googleapis.com";
+  private static final Pattern OAUTH = Pattern.compile("(?i)/++oauth2/");
   private static final Pattern OWN_CREDENTIAL =
       Pattern.compile(
           "(?i)[?&](key|access_token|X-Goog-Signature|X-Amz-Signature|GoogleAccessId)=");
   private static final Pattern OVERRIDE =
       Pattern.compile("(?i)method-?override|x-http-method|httpmethod");
-  private static final Pattern RECODED =
-      Pattern.compile("(?i)content-(transfer-)?encoding: *+(?!binary|[78]bit|identity)");
 
   private final ServiceAccount account;
   private final List<String> scopes;
@@ -63,19 +61,28 @@ public final class GoogleCredential implements Credential {
   @Override
   public Future<? extends Stamp> stampFor(Occasion request) {
     HttpRequest head = request.head();
-    String path = head.uri().split("\\?", 2)[0];
-    if (!wantsToken(head) || Paths.decodeFully(path).matches("(?is)/+oauth2/.*")) {
+    String[] target = head.uri().split("\\?", 2);
+    // On a bucket's own host, any path is an object's name.
+    String path =
+        request.destination().host().toString().endsWith(BUCKET_HOSTS) && target[0].length() > 1
+            ? "/object"
+            : target[0];
+    if (!wantsToken(head) || OAUTH.matcher(Paths.decodeFully(path)).lookingAt()) {
       return Headers.NONE.stampFor(request);
     }
-    Refused.ifPresent(actions.check(path, onlyReads(head)));
-    if (!GoogleActions.isBatch(path) || !Heads.hasBody(head)) {
+    Refused.ifPresent(
+        actions.check(path, onlyReads(head)).or(() -> actions.checkParameters(head.uri())));
+    boolean form =
+        CharMatcher.anyOf("/.").matchesAllOf(Paths.decodeFully(path))
+            && !head.headers().get(CONTENT_TYPE, "").startsWith("multipart/");
+    if (!Heads.hasBody(head) || !(form || GoogleActions.isBatch(path))) {
       return token(request);
     }
     return Futures.then(
         request.loop(),
-        request.wholeBody(MAX_BATCH_BYTES, "the calls in a batch must be checked first"),
+        request.wholeBody(Batch.MAX_BYTES, "the calls in this body must be checked first"),
         body -> {
-          checkBatch(head, ISO_8859_1.decode(body.bytes()).toString());
+          Batch.check(head, body.bytes(), form, actions);
           return token(request);
         });
   }
@@ -94,19 +101,5 @@ public final class GoogleCredential implements Credential {
   private static boolean onlyReads(HttpRequest head) {
     return head.method().equals(HttpMethod.GET)
         && !OVERRIDE.matcher(Paths.decodeFully(head.uri()) + head.headers().names()).find();
-  }
-
-  private void checkBatch(HttpRequest head, String body) {
-    if (head.headers().contains(CONTENT_ENCODING)
-        || RECODED.matcher(body).find()
-        || body.indexOf(0) >= 0) {
-      throw new Refused(
-          Reason.CREDENTIAL_ACTION, "a batch must be plain text, so that its calls can be checked");
-    }
-    body.lines()
-        .flatMap(Pattern.compile("[ \t]+")::splitAsStream)
-        .filter(word -> word.contains("/") && word.length() <= Heads.MAX_BYTES)
-        .map(word -> word.replaceFirst("^https?://[^/]*|\\?.*", ""))
-        .forEach(path -> Refused.ifPresent(actions.check(path, false)));
   }
 }

@@ -58,7 +58,7 @@ final class Packed implements Stage {
         throw Screen.withheld("over 8 MiB of it would have to wait to be checked for secrets");
       }
       Refused.ifPresent(budget.take(bytes.readableBytes()));
-      waiting.discardSomeReadBytes().writeBytes(bytes);
+      waiting.writeBytes(bytes);
     } finally {
       bytes.release();
     }
@@ -122,6 +122,7 @@ final class Packed implements Stage {
       sent = upTo;
       budget.giveBack(length);
       out.accept(ByteBufAllocator.DEFAULT.buffer(length).writeBytes(waiting, length));
+      Budget.compact(waiting);
     }
   }
 

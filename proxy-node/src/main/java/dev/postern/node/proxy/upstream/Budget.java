@@ -2,6 +2,7 @@ package dev.postern.node.proxy.upstream;
 
 import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
+import io.netty.buffer.ByteBuf;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -31,6 +32,13 @@ public final class Budget {
   /** Bytes of requests' bodies that the proxy keeps. */
   public static Budget ofBodies(long maxMemory) {
     return new Budget(maxMemory / 4, 64 << 20, "bytes of requests waiting in the proxy");
+  }
+
+  /** Drops what was read of a buffer whose unread bytes are what counts, and its spare room too. */
+  public static void compact(ByteBuf buffer) {
+    buffer
+        .discardReadBytes()
+        .capacity(Math.min(buffer.capacity(), Math.max(buffer.writerIndex() * 2, 32 << 10)));
   }
 
   /** One sandbox's part. For one event loop. */

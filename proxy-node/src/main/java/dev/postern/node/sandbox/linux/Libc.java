@@ -69,6 +69,8 @@ final class Libc {
 
   static native int getgroups(int count, int[] groups);
 
+  static native int statfs(String path, long[] result);
+
   static native int statvfs(String path, long[] result);
 
   static native int ioctl(int fd, long request, int[] result);

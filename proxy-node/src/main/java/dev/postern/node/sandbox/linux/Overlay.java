@@ -49,6 +49,12 @@ public record Overlay(List<Path> layers, Path dir) {
     return (IdRange.areAvailable() ? "trusted" : "user") + ".overlay." + name;
   }
 
+  /** Whether a file is on an overlay, and so on a disk and not in memory. */
+  public static boolean holds(Path file) {
+    long[] stat = new long[16]; // struct statfs, which starts with the type
+    return Libc.statfs(file.toString(), stat) == 0 && stat[0] == 0x794c7630;
+  }
+
   /** Mounts it for the user namespace with these ids, and returns the mount namespace. */
   public Fd mount(Path userNamespace, IdRange ids) throws IOException {
     try (Fd user = Fd.open(userNamespace)) {

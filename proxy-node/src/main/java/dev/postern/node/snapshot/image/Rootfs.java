@@ -128,6 +128,7 @@ final class Rootfs implements AutoCloseable {
 
   /** Removes all at and under a path, but for the inodes to keep and the folders that hold them. */
   void remove(Path path, LongPredicate keep) throws IOException {
+    room.take(0); // Whiteouts take no room, and may take any time.
     if (!Files.exists(path, NOFOLLOW_LINKS)) {
       return;
     }

@@ -1,0 +1,42 @@
+package dev.postern.node.sandbox;
+
+import com.google.common.primitives.Longs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Objects;
+
+/** The sizes at which a sandbox was stopped for its disk, since it last had room. */
+record Overfull(Path file) {
+  /** Each start lets it write until the next look, so one that keeps coming back must stay down. */
+  private static final int MAX_STOPS = 3;
+
+  List<Long> stops() throws IOException {
+    return Files.exists(file)
+        ? Files.readAllLines(file).stream().map(Longs::tryParse).filter(Objects::nonNull).toList()
+        : List.of();
+  }
+
+  void add(long size) throws IOException {
+    Files.writeString(file, size + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+  }
+
+  void clear() throws IOException {
+    Files.deleteIfExists(file);
+  }
+
+  void checkMayStart(long capacity, boolean scarce) throws IOException {
+    List<Long> stops = stops();
+    if (stops.size() >= MAX_STOPS && (scarce || stops.getLast() > capacity)) {
+      throw new IOException(
+          "it was stopped for its size %d times in a row, and %s"
+              .formatted(
+                  stops.size(),
+                  scarce
+                      ? "its node's disk is still nearly full"
+                      : "is still too large: raise its fs_capacity_bytes"));
+    }
+  }
+}
