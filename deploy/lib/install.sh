@@ -22,6 +22,15 @@ readonly TEST_CONDA_PACKAGES=(
 readonly TEST_DEBIAN_PROGRAMS=(git=git h2load=nghttp2-client)
 readonly TEST_DEBIAN_UNPACKED=(busybox-static docker-registry)
 
+# The clouds' own clients, and the servers that stand in for AWS. The second list is for "full".
+readonly CLOUD_CONDA_PACKAGES=(
+  python=3.13.16 boto3=1.43.107 google-cloud-storage=3.13.0 minio-server=2025.01.20.14.49.07
+)
+readonly FULL_CLOUD_CONDA_PACKAGES=(
+  python=3.13.16 awscli=2.34.24 google-cloud-sdk=562.0.0 google-api-core=2.32.0 grpcio=1.80.0
+  grpcio-status=1.78.1 seaweedfs=4.18 moto=5.1.22 flask=3.1.3 flask-cors=6.0.2
+)
+
 # install_debian PROGRAM=PACKAGE...
 install_debian() {
   local pair missing=()
@@ -80,6 +89,16 @@ install_npm() {
   cp "$2/package-lock.json" "$dir/pinned"
 }
 
+# install_jars DIR PROJECT: what the project's pom depends on.
+install_jars() {
+  cmp --silent "$2/pom.xml" "$1/pinned" && return
+  say "Installing the libraries of $2 in $1"
+  rm -rf "$1"
+  project=$2 maven --quiet "-DoutputDirectory=$1" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+  cp "$2/pom.xml" "$1/pinned"
+}
+
 # Call it in a subshell, which then has the cache to itself.
 lock_cache() {
   umask 022 # PostgreSQL's user and sandboxes read the cache.
@@ -102,10 +121,15 @@ install_test_tools() (
   install_conda "$TEST_PREFIX" "${TEST_CONDA_PACKAGES[@]}"
   unpack_debian "$TEST_PREFIX/debian" "${TEST_DEBIAN_UNPACKED[@]}"
   install_npm "$TEST_PREFIX/npm" "$root/e2e/src/test/servers"
+  install_conda "$POSTERN_CACHE/tools/envs/clouds" "${CLOUD_CONDA_PACKAGES[@]}"
 )
 
 # After install_test_tools: the large installs, which only tests tagged "full" use.
 install_full_test_tools() (
   lock_cache
   install_npm "$TEST_PREFIX/agents" "$root/e2e/src/test/agents"
+  local clouds=$POSTERN_CACHE/tools/envs/clouds-full
+  install_conda "$clouds" "${FULL_CLOUD_CONDA_PACKAGES[@]}"
+  install_npm "$clouds/npm" "$root/e2e/src/test/clouds"
+  install_jars "$clouds/jars" "$root/e2e/src/test/clouds"
 )

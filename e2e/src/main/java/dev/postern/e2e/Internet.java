@@ -8,6 +8,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,6 +96,25 @@ public final class Internet {
     var server = vertx.createNetServer().connectHandler(handler);
     closers.add(server::close);
     await(server.listen(port, address(host)));
+  }
+
+  /** Port 443 of a name, for a server on loopback that has no TLS. Bytes pass as they are. */
+  public void front(String host, int loopbackPort) {
+    var options = new NetServerOptions().setSsl(true).setKeyCertOptions(ca.issue(host).options());
+    var client = vertx.createNetClient();
+    var server =
+        vertx
+            .createNetServer(options)
+            .connectHandler(outer -> {
+              var requests = outer.pipe();
+              client
+                  .connect(loopbackPort, "127.0.0.1")
+                  .compose(inner -> Future.all(requests.to(inner), inner.pipeTo(outer)))
+                  .onFailure(_ -> outer.close());
+            });
+    closers.add(server::close);
+    closers.add(client::close);
+    await(server.listen(443, address(host)));
   }
 
   /** Stops every server. Names keep their addresses. */

@@ -35,11 +35,20 @@ final class Servers implements AfterEachCallback {
    * tls.crt} and {@code tls.key}, with {@code ADDRESS}, {@code PORT} and {@code SOURCES} set.
    */
   Server start(String host, int port, String command, Map<String, String> env) {
+    return start(host, world.internet().address(host), port, command, env);
+  }
+
+  /** For {@link Internet#front}. */
+  Server onLoopback(int port, String command, Map<String, String> env) {
+    return start("localhost", "127.0.0.1", port, command, env);
+  }
+
+  private Server start(
+      String host, String address, int port, String command, Map<String, String> env) {
     Path dir = Unchecked.get(() -> Files.createTempDirectory(world.dir(), host));
     TestCa.Identity identity = world.internet().ca().issue(host);
     Host.write(dir.resolve("tls.crt"), identity.certificatePem());
     Host.write(dir.resolve("tls.key"), identity.keyPem());
-    String address = world.internet().address(host);
 
     var builder =
         new ProcessBuilder("bash", "-c", TestTools.script("exec " + command))
@@ -72,6 +81,11 @@ final class Servers implements AfterEachCallback {
   public void afterEach(ExtensionContext context) {
     started.forEach(Process::destroy);
     started.forEach(process -> process.onExit().join());
+  }
+
+  /** For servers that outlast a test, and have nothing to save. */
+  void kill() {
+    started.forEach(process -> process.destroyForcibly().onExit().join());
   }
 
   private static boolean listens(String address, int port) {
