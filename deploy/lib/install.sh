@@ -1,11 +1,9 @@
 # shellcheck shell=bash
 # Fills POSTERN_CACHE with the tools and the default snapshot. With nothing missing, it needs no network.
-# shellcheck disable=SC2154 # root is set by dev
+# shellcheck disable=SC2154 # deploy and root are set by the caller
 
-readonly CONDA_PACKAGES=(
-  openjdk=25.0.2 maven=3.9.16 postgresql=18.6 vault=2.0.1 runc=1.4.1 openssl=3.6.5
-  shellcheck=0.11.0 nginx=1.31.1
-)
+readonly CONDA_PACKAGES=(openjdk=25.0.2 postgresql=18.6 vault=2.0.1 runc=1.4.1 openssl=3.6.5 nginx=1.31.1)
+readonly BUILD_CONDA_PACKAGES=(maven=3.9.16 shellcheck=0.11.0)
 readonly DEBIAN_PROGRAMS=(
   nft=nftables ip=iproute2 catatonit=catatonit mmdebstrap=mmdebstrap curl=curl jq=jq
   ps=procps setpriv=util-linux newuidmap=uidmap
@@ -67,13 +65,13 @@ unpack_debian() (
 install_conda() {
   local prefix=$1 conda verb=create
   shift
-  [[ -f $prefix/pinned && $(<"$prefix/pinned") == "$*" ]] && return
+  [[ -f $prefix/pinned && "$(<"$prefix/pinned") " == "$* "* ]] && return
   conda=$(command -v micromamba || command -v mamba || command -v conda) ||
     die "the tools come from conda-forge: put micromamba, mamba or conda on PATH"
   if [[ -d $prefix/conda-meta ]]; then verb=install; fi
   say "Installing $* in $prefix"
   "$conda" "$verb" --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-    "$@" </dev/null >/dev/null
+    "$@" </dev/null >/dev/null || die "$conda could not install $*"
   echo "$*" >"$prefix/pinned"
 }
 
@@ -107,12 +105,15 @@ lock_cache() {
   flock 7
 }
 
-install_tools() (
+# install_runtime [CONDA_PACKAGE...]: what a stack needs, and those too.
+install_runtime() (
   lock_cache
   install_debian "${DEBIAN_PROGRAMS[@]}"
-  install_conda "$POSTERN_CACHE/tools" "${CONDA_PACKAGES[@]}"
-  "$root/deploy/bin/build-snapshot" "$POSTERN_CACHE/snapshot"
+  install_conda "$POSTERN_CACHE/tools" "${CONDA_PACKAGES[@]}" "$@"
+  "$deploy/bin/build-snapshot" "$POSTERN_CACHE/snapshot"
 )
+
+install_tools() { install_runtime "${BUILD_CONDA_PACKAGES[@]}"; }
 
 # After install_tools.
 install_test_tools() (

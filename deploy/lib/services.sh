@@ -73,6 +73,7 @@ check_node_settings() {
 start_jvm() {
   local app=${deploy%/*}/$1/target/quarkus-app options
   if running "$1"; then return; fi
+  if [[ -d $deploy/services ]]; then app=$deploy/services/$1; fi
   [[ -f $app/quarkus-run.jar ]] || die "$1 is not built; run ./dev build"
   # A copy, since a JVM loads classes for as long as it runs, and the next build replaces them.
   rm -rf "run/$1.app"

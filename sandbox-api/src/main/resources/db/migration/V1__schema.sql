@@ -15,9 +15,12 @@ create table api_key (
 
 -- Nodes are the operator's, and serve every workspace.
 create table node (
-  id      text primary key,
-  address text not null,
-  seen_at timestamptz not null
+  id            text primary key,
+  address       text not null,
+  max_sandboxes integer not null,
+  shortage      text,
+  draining      boolean not null default false,
+  seen_at       timestamptz not null
 );
 
 create table sandbox (

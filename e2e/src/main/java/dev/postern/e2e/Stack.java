@@ -87,6 +87,10 @@ public final class Stack {
     return new Api(setting("env", "LANGSMITH_ENDPOINT"), setting("env", "LANGSMITH_API_KEY"));
   }
 
+  public Api operator() {
+    return new Api(api().endpoint(), Host.read(home.resolve("operator-key")).strip());
+  }
+
   public String log(String service) {
     return Host.read(home.resolve("logs/" + service + ".log"));
   }

@@ -40,8 +40,7 @@ class EveryRouteTest extends EndToEnd {
     }
   }
 
-  private final Api operator =
-      new Api(api.endpoint(), Host.read(stack.home().resolve("operator-key")).strip());
+  private final Api operator = stack.operator();
   private final Api nobody = new Api(api.endpoint(), "");
   private final JsonObject description = nobody.get("/openapi?format=json").ok().json();
   private final List<Route> routes = new ArrayList<>();

@@ -84,6 +84,13 @@ public abstract class ApiTest {
     return RestAssured.given().header("x-api-key", key).contentType("application/json");
   }
 
+  protected static RequestSpecification operator() {
+    return RestAssured.given()
+        .auth()
+        .oauth2(Dependencies.OPERATOR_KEY)
+        .contentType("application/json");
+  }
+
   /** Sends an object with these fields. */
   protected ValidatableResponse create(String fields) {
     return api().body("{" + fields + "}").post(BOXES).then();

@@ -19,6 +19,7 @@ import dev.postern.proto.NodeGrpc;
 import dev.postern.proto.NodeSecretsGrpc;
 import dev.postern.proto.ResolveReply;
 import dev.postern.proto.ResolveRequest;
+import dev.postern.proto.Room;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SandboxSpec;
 import dev.postern.proto.SyncReply;
@@ -53,6 +54,8 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
   public volatile Consumer<SandboxSpec> beforeApplying = _ -> {};
 
   public volatile BiConsumer<ExecRequest, StreamObserver<ExecEvent>> onExec = (_, _) -> {};
+
+  public volatile Room room = Room.newBuilder().setMaxSandboxes(4_096).build();
 
   private final Map<String, SandboxReport> stopped = new ConcurrentHashMap<>();
   private final Path tls = LocalStack.identity(new Peer.Node(id));
@@ -92,7 +95,7 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
 
   /** Reports what it holds, and applies what it has missed. */
   public HeartbeatReply heartbeat() {
-    var request = HeartbeatRequest.newBuilder().setAddress(address);
+    var request = HeartbeatRequest.newBuilder().setAddress(address).setRoom(room);
     Sets.union(held.keySet(), stopped.keySet())
         .forEach(sandbox -> request.addSandboxes(report(sandbox)));
     HeartbeatReply reply = control().heartbeat(request.build());

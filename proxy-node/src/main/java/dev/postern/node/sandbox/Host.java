@@ -16,6 +16,9 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 /** What the machine and its operator give to sandboxes, checked at start-up. */
 @Singleton
 public class Host {
+  /** As many as it has ranges of user ids for. */
+  public static final int MAX_SANDBOXES = 8_192;
+
   private static final List<String> PROGRAMS =
       List.of("runc", "catatonit", "nft", "ip", "nsenter", "unshare", "setpriv", "find", "tar");
 

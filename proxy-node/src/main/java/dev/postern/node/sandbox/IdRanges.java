@@ -15,7 +15,7 @@ final class IdRanges {
   private static final int FIRST_ID = 1 << 30;
 
   private static final int SIZE = 1 << 16;
-  private static final int COUNT = 8192;
+  private static final int COUNT = Host.MAX_SANDBOXES;
 
   private final BitSet taken = new BitSet(COUNT);
 

@@ -6,6 +6,7 @@ import dev.postern.proto.ControlGrpc;
 import dev.postern.proto.FetchRequest;
 import dev.postern.proto.HeartbeatReply;
 import dev.postern.proto.HeartbeatRequest;
+import dev.postern.proto.Room;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SandboxSpec;
 import jakarta.inject.Singleton;
@@ -37,9 +38,13 @@ class ControlClient implements Specs {
     return call(api -> api.fetch(request)).getSandboxesList().stream().findFirst();
   }
 
-  HeartbeatReply heartbeat(List<SandboxReport> sandboxes) {
+  HeartbeatReply heartbeat(Room room, List<SandboxReport> sandboxes) {
     var request =
-        HeartbeatRequest.newBuilder().setAddress(ownAddress).addAllSandboxes(sandboxes).build();
+        HeartbeatRequest.newBuilder()
+            .setAddress(ownAddress)
+            .setRoom(room)
+            .addAllSandboxes(sandboxes)
+            .build();
     return call(api -> api.heartbeat(request));
   }
 

@@ -7,6 +7,7 @@ import dev.postern.proto.HeartbeatReply;
 import io.quarkus.runtime.ShutdownEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.io.IOException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
@@ -27,13 +28,15 @@ class Heartbeat implements HealthCheck {
   private final ControlClient control;
   private final Reconciler reconciler;
   private final Host host;
+  private final Capacity capacity;
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Semaphore catchingUp = new Semaphore(1);
   private final AtomicBoolean extraBeatIsDue = new AtomicBoolean();
   private volatile boolean registered;
   private boolean failing;
 
-  Heartbeat(ControlClient control, Reconciler reconciler, Host host) {
+  Heartbeat(ControlClient control, Reconciler reconciler, Host host, Capacity capacity) {
+    this.capacity = capacity;
     this.control = control;
     this.reconciler = reconciler;
     this.host = host;
@@ -66,14 +69,14 @@ class Heartbeat implements HealthCheck {
 
   private void beat() {
     try {
-      HeartbeatReply reply = control.heartbeat(reconciler.reports());
+      HeartbeatReply reply = control.heartbeat(capacity.room(), reconciler.reports());
       registered = true;
       failing = false;
       // Catching up may outlast the period. What is skipped meanwhile is in the next reply too.
       if (catchingUp.tryAcquire()) {
         Thread.startVirtualThread(() -> catchUp(reply));
       }
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       if (!failing) {
         LOG.warnf("The API does not take heartbeats; trying until it does: %s", e.getMessage());
       }

@@ -11,6 +11,7 @@ import dev.postern.proto.FetchReply;
 import dev.postern.proto.FetchRequest;
 import dev.postern.proto.HeartbeatReply;
 import dev.postern.proto.HeartbeatRequest;
+import dev.postern.proto.Room;
 import dev.postern.proto.SandboxReport;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
@@ -43,7 +44,7 @@ public class ControlService extends ControlGrpc.ControlImplBase {
   @Override
   public void heartbeat(HeartbeatRequest request, StreamObserver<HeartbeatReply> caller) {
     var node = new NodeAddress(Callers.require(Peer.Node.class).id(), request.getAddress());
-    Unary.reply(caller, () -> reconcile(node, request.getSandboxesList()));
+    Unary.reply(caller, () -> reconcile(node, request.getRoom(), request.getSandboxesList()));
   }
 
   private FetchReply specs(String node, List<String> ids) {
@@ -54,8 +55,8 @@ public class ControlService extends ControlGrpc.ControlImplBase {
         .build();
   }
 
-  private HeartbeatReply reconcile(NodeAddress node, List<SandboxReport> reports) {
-    nodes.heardFrom(node);
+  private HeartbeatReply reconcile(NodeAddress node, Room room, List<SandboxReport> reports) {
+    nodes.heardFrom(node, room);
     Map<String, SandboxReport> unmatched = new HashMap<>();
     reports.forEach(report -> unmatched.put(report.getId(), report));
     HeartbeatReply.Builder reply = HeartbeatReply.newBuilder();

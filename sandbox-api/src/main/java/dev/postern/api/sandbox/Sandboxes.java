@@ -88,8 +88,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
   }
 
   void place(Sandbox sandbox, ProxyConfig config) {
-    sandbox.node =
-        nodes.leastLoaded().orElseThrow(() -> ApiError.unavailable("no node is up to host it"));
+    sandbox.node = nodes.choose();
     persist(sandbox);
     flushName(sandbox);
     getEntityManager().persist(StoredConfig.of(sandbox.id, config));
@@ -137,6 +136,17 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
         .ifPresent(status ->
             findByIdOptional(UUID.fromString(report.getId()), PESSIMISTIC_WRITE)
                 .ifPresent(sandbox -> sandbox.observe(status, report)));
+  }
+
+  void markLost() {
+    getEntityManager()
+        .createNativeQuery(
+            """
+            update sandbox set status = 'FAILED', updated_at = now(), status_message = 'its node is out of reach; it comes back, with its files, when the node does'
+            where id in (select sandbox.id from sandbox join node on node.id = node_id where status = 'READY' and not %s for update of sandbox skip locked)
+            """
+                .formatted(Nodes.IS_LIVE))
+        .executeUpdate();
   }
 
   /** Makes deletion the sandbox's goal, for good. Empty if its row has gone already. */

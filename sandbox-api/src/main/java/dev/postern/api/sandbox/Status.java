@@ -33,7 +33,7 @@ public enum Status {
   }
 
   @JsonValue
-  String wireName() {
+  public String wireName() {
     return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -74,7 +74,7 @@ class Builds {
 
   private void place(Snapshot snapshot) {
     if (snapshot.node == null) {
-      snapshot.node = nodes.leastLoaded().orElse(null);
+      snapshot.node = nodes.roomiest().orElse(null);
     }
   }
 

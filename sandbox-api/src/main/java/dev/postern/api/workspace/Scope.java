@@ -21,7 +21,7 @@ public enum Scope {
   }
 
   @JsonValue
-  String wireName() {
+  public String wireName() {
     return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -59,7 +59,7 @@ class RequestsTest extends ApiTest {
     "GET, /v2/sandboxes/boxes/a%00%2Fb, 404, no sandbox",
     "GET, /v2/sandboxes/boxes/execute, 404, no sandbox",
     "PUT, /v2/sandboxes/boxes, 405, method",
-    "GET, /v2/sandboxes/a/execute, 405, method",
+    "GET, /v2/sandboxes/boxes/a/stop, 405, method",
     "POST, /v2/sandboxes/boxes/a/service-url, 501, not supported",
     "POST, /api/v2/sandboxes/boxes/a/download-url, 501, not supported",
     "GET, /v2/sandboxes/volumes, 501, not supported",

@@ -129,7 +129,7 @@ class PatchTest extends ConfigChangeTest {
           events.onCompleted();
         };
     api().body("{\"command\": \"env\"}").post("/v2/sandboxes/" + id + "/execute");
-    assertThat(node.commands.getFirst().getEnvMap()).isEqualTo(Map.of("NEW", "2"));
+    assertThat(node.commands.getFirst().getBoxEnvMap()).isEqualTo(Map.of("NEW", "2"));
   }
 
   @Test

@@ -149,12 +149,7 @@ class SecretsTest extends ApiTest {
 
     store("KEY", "one line\n").statusCode(200);
     created(WITH_SECRETS);
-    assertInvalid(
-        store("KEY", "first\nsecond"),
-        "a sandbox puts this secret in a header",
-        "body",
-        0,
-        "value");
+    assertInvalid(store("KEY", "first\nsecond"), "a sandbox uses this secret", "body", 0, "value");
   }
 
   private ValidatableResponse after(String entry) {

@@ -8,10 +8,7 @@ import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.not;
 
 import dev.postern.api.ApiTest;
-import dev.postern.api.Dependencies;
 import io.quarkus.test.junit.QuarkusTest;
-import io.restassured.RestAssured;
-import io.restassured.specification.RequestSpecification;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -98,12 +95,5 @@ class WorkspacesTest extends ApiTest {
 
   private String issue(String scope) {
     return operator().body(Map.of("scope", scope)).post(keys).path("key");
-  }
-
-  private static RequestSpecification operator() {
-    return RestAssured.given()
-        .auth()
-        .oauth2(Dependencies.OPERATOR_KEY)
-        .contentType("application/json");
   }
 }

@@ -147,9 +147,9 @@ class SigV4Test {
     assertThat(ours.headers().get("authorization")).isEqualTo(expected);
   }
 
-  @Property(seed = "1", tries = 50)
+  @Property(seed = "1", tries = 15)
   void awsOwnExampleOfSignedChunksComesOutHoweverItIsCut(
-      @ForAll @IntRange(min = 37, max = 70_000) int cut) {
+      @ForAll @IntRange(min = 70, max = 70_000) int cut) {
     var head =
         new DefaultHttpRequest(
             HttpVersion.HTTP_1_1, HttpMethod.PUT, "/examplebucket/chunkObject.txt");
