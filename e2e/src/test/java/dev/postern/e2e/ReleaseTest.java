@@ -16,7 +16,7 @@ class ReleaseTest extends EndToEnd {
         """
         "$0/deploy/package" "$1" >/dev/null
         cd "$1"; tar -xzf postern-*.tar.gz; rm postern-*.tar.gz
-        ! grep -rlF "$0" . && ! find . -name '*.java' -o -name pom.xml | grep .
+        if grep -rlF "$0" . || find . -name '*.java' -o -name pom.xml | grep .; then exit 1; fi
         exec unshare --mount bash -ec 'mount -t tmpfs none "$0"; postern-*/bin/postern-stack demo' "$0"
         """;
 
