@@ -28,6 +28,10 @@ readonly FULL_CLOUD_CONDA_PACKAGES=(
   python=3.13.16 awscli=2.34.24 google-cloud-sdk=562.0.0 google-api-core=2.32.0 grpcio=1.80.0
   grpcio-status=1.78.1 seaweedfs=4.18 moto=5.1.22 flask=3.1.3 flask-cors=6.0.2
 )
+readonly FULL_CLOUD_DEBIAN_UNPACKED=(
+  golang-golang-x-oauth2-dev golang-golang-x-oauth2-google-dev golang-golang-x-net-dev
+  golang-google-cloud-compute-metadata-dev
+)
 
 # install_debian PROGRAM=PACKAGE...
 install_debian() {
@@ -131,6 +135,7 @@ install_full_test_tools() (
   install_npm "$TEST_PREFIX/agents" "$root/e2e/src/test/agents"
   local clouds=$POSTERN_CACHE/tools/envs/clouds-full
   install_conda "$clouds" "${FULL_CLOUD_CONDA_PACKAGES[@]}"
+  unpack_debian "$clouds/debian" "${FULL_CLOUD_DEBIAN_UNPACKED[@]}"
   install_npm "$clouds/npm" "$root/e2e/src/test/clouds"
   install_jars "$clouds/jars" "$root/e2e/src/test/clouds"
 )

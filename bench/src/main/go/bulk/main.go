@@ -1,5 +1,6 @@
-// An origin of large bodies. Usage: bulk ADDRESS AUTHORIZATION FILE VERSION
+// An origin of large bodies. Usage: bulk ADDRESS AUTHORIZATION FILE VERSION [PREFIX]
 //
+// An Authorization that starts with PREFIX is accepted too.
 // GET gives the file. PUT reads the body, at no more than ?rate= bytes a second, and gives its size.
 package main
 
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -33,8 +35,9 @@ func main() {
 	server.Protocols.SetHTTP1(version == "1.1")
 	server.Protocols.SetHTTP2(version == "2")
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given := r.Header.Get("Authorization")
 		switch {
-		case r.Header.Get("Authorization") != authorization:
+		case given != authorization && !(len(os.Args) > 5 && strings.HasPrefix(given, os.Args[5])):
 			w.WriteHeader(http.StatusUnauthorized)
 		case r.Method == http.MethodPut:
 			rate, _ := strconv.ParseFloat(r.URL.Query().Get("rate"), 64)

@@ -13,6 +13,7 @@ public final class Bench {
 
   static {
     WORKLOADS.put("bulk", new Bulk()); // First, while the node's memory has yet to grow.
+    WORKLOADS.put("s3", new S3Upload());
     WORKLOADS.put("files", new FileTransfer());
     WORKLOADS.put("commands", new Commands());
     WORKLOADS.put("listing", new Listing());
@@ -21,6 +22,7 @@ public final class Bench {
     WORKLOADS.put("lists", new Lists());
     WORKLOADS.put("http1", new Throughput("Kept-alive HTTP/1.1", "--h1 --clients=32"));
     WORKLOADS.put("http2", new Throughput("HTTP/2", "--clients=4 --max-concurrent-streams=8"));
+    WORKLOADS.put("signed", new SignedRequests());
 
     PROXIES.put("postern", PosternProxy::new);
     PROXIES.put("nginx", NginxProxy::new);

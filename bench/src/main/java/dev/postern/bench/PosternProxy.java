@@ -11,8 +11,12 @@ final class PosternProxy implements Proxy {
   private final Box box;
 
   PosternProxy(Lab lab) {
+    this(lab, lab.newBox());
+  }
+
+  PosternProxy(Lab lab, Box box) {
     this.lab = lab;
-    box = lab.newBox();
+    this.box = box;
   }
 
   @Override

@@ -4,8 +4,17 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Requests for each CPU-second of a proxy, which leaves out the client and the origin. */
-record Throughput(String title, String h2loadOptions) implements Workload {
+/**
+ * Requests for each CPU-second of a proxy, which leaves out the client and the origin.
+ *
+ * @param load h2load's options and URL
+ * @param subject the proxy that is compared with each of the others
+ */
+record Throughput(String title, String load, String subject) implements Workload {
+  Throughput(String title, String h2loadOptions) {
+    this(title, h2loadOptions + " https://" + Lab.ORIGIN + "/", "postern");
+  }
+
   @Override
   public void run(Lab lab, Map<String, Proxy> proxies, Plan.Effort effort) {
     System.out.printf(
@@ -20,17 +29,17 @@ record Throughput(String title, String h2loadOptions) implements Workload {
     }
 
     rates.forEach((name, rate) -> System.out.printf("  %-16s %s%n", name, rate.summary("%,.0f")));
-    Samples ours = rates.remove("postern");
+    Samples ours = rates.remove(subject);
     if (ours != null) {
       rates.forEach((name, rate) ->
-          System.out.printf("  %-16s %s%n", "postern / " + name, ours.over(rate).summary("%.2f")));
+          System.out.printf(
+              "  %-16s %s%n", subject + " / " + name, ours.over(rate).summary("%.2f")));
     }
   }
 
   private double rate(Proxy proxy, int seconds) {
     String arguments =
-        "%s --duration=%d --tls13-ciphers=%s https://%s/"
-            .formatted(h2loadOptions, seconds, LoadReport.CIPHER, Lab.ORIGIN);
+        "--duration=%d --tls13-ciphers=%s %s".formatted(seconds, LoadReport.CIPHER, load);
     Duration before = proxy.cpuTime();
     String report = proxy.load(arguments).output();
     Duration used = proxy.cpuTime().minus(before);
