@@ -23,8 +23,9 @@ final class Scripts {
           return s
       def message(text): return bytes([0x81, 0x80 | len(text), 0, 0, 0, 0]) + text.encode()
       def echo(s, text):
+          def take(count): return b''.join(s.recv(1) for _ in range(count))
           s.sendall(message(text))
-          return s.recv(200)[2:].decode()
+          return take(take(2)[1]).decode()
       """;
 
   /** A bare HTTP/2 client, which sends whatever fields it is given. */

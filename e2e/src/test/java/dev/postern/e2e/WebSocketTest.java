@@ -34,7 +34,7 @@ class WebSocketTest extends EndToEnd {
                 while s.recv(100): pass
                 """);
 
-    assertThat(result.output()).startsWith("one! two! last");
+    assertThat(result.output()).isEqualTo("one! two! last");
     assertThat(origin.onlyRequest().header("Authorization")).isEqualTo("real");
   }
 
