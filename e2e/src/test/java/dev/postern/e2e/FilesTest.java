@@ -20,8 +20,8 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The file calls, on the wire. */
 class FilesTest extends EndToEnd {
@@ -32,12 +32,19 @@ class FilesTest extends EndToEnd {
       "--edge\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n";
 
   @ParameterizedTest
-  @ValueSource(strings = {"--http1.1", "--http2-prior-knowledge"})
-  void aLargeFileGoesUpAndComesDownUnchanged(String version) {
+  @CsvSource({
+    "--http1.1, 100001",
+    "--http1.1, 70000001",
+    "--http2-prior-knowledge, 0",
+    "--http2-prior-knowledge, 60001",
+    "--http2-prior-knowledge, 100001",
+    "--http2-prior-knowledge, 70000001"
+  })
+  void aFileGoesUpAndComesDownUnchanged(String version, int size) {
     Box box = api.box();
     String script =
         """
-        cd "$(mktemp -d -p "$0")"; head -c 70000001 /dev/urandom >up; sha256sum <up
+        cd "$(mktemp -d -p "$0")"; head -c $1 /dev/urandom >up; sha256sum <up
         curl() { command curl -sS --fail-with-body %s -H 'X-Api-Key: %s' "$@"; }
         curl -F file=@up '%3$s/upload?path=a+b;%%C3%%A9/%%FF'; echo
         curl '%3$s/download?path=/root/a%%20b%%3B%%C3%%A9/%%FF' | sha256sum; rm up
@@ -45,10 +52,13 @@ class FilesTest extends EndToEnd {
             .formatted(version, api.key(), box.dataplaneUrl());
 
     List<String> printed =
-        Host.run("bash", "-ec", script, world.dir().toString()).output().lines().toList();
+        Host.run("bash", "-ec", script, world.dir().toString(), "" + size)
+            .output()
+            .lines()
+            .toList();
 
     assertThat(new JsonObject(printed.get(1)))
-        .isEqualTo(JsonObject.of("path", "/root/a b;é/�", "written", 70000001));
+        .isEqualTo(JsonObject.of("path", "/root/a b;é/�", "written", size));
     assertThat(printed.get(2))
         .isEqualTo(printed.getFirst())
         .isEqualTo(box.run("sha256sum <$'a b;é/\\xff'").output());

@@ -1,11 +1,14 @@
 package dev.postern.api.file;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -23,6 +26,7 @@ final class RequestBody extends InputStream {
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final HttpServerRequest request;
+  private final Context loop = Objects.requireNonNull(Vertx.currentContext());
   private final Queue<Buffer> chunks = new ConcurrentLinkedQueue<>();
   private final Semaphore wakeUps = new Semaphore(0);
   private final CompletableFuture<Boolean> whole = new CompletableFuture<>();
@@ -73,7 +77,7 @@ final class RequestBody extends InputStream {
         chunk = next;
         position = 0;
         if (++taken % BATCH == 0) {
-          request.fetch(BATCH);
+          loop.runOnContext(_ -> fetchMore());
         }
       } else if (ended && whole.join()) {
         return false;
@@ -84,6 +88,13 @@ final class RequestBody extends InputStream {
       }
     }
     return true;
+  }
+
+  /** HTTP/2 throws if the body has ended, which only the event loop can rule out. */
+  private void fetchMore() {
+    if (!whole.isDone()) {
+      request.fetch(BATCH);
+    }
   }
 
   private void arrive(Buffer next) {
