@@ -86,6 +86,23 @@ class OperatorSettingsTest extends EndToEnd {
   }
 
   @Test
+  void aGreetingThatComesWithTheUpstreamProxysAnswerIsKept() {
+    internet.address("raw.test");
+    internet.tcp(
+        "proxy.test",
+        3128,
+        socket -> socket.handler(_ -> socket.end(Buffer.buffer("HTTP/1.1 200 OK\r\n\r\nhello "))));
+    stack.restartNode(Map.of("POSTERN_UPSTREAM_PROXY", "proxy.test:3128"));
+    Box box =
+        api.box("{\"access_control\": {\"allow_list\": [\"raw.test:7000\", \"raw.test:80\"]}}");
+
+    Result result =
+        box.run("set -e; for port in 7000 80 7000 80; do cat </dev/tcp/raw.test/$port; done");
+
+    assertThat(result.output()).isEqualTo("hello hello hello hello");
+  }
+
+  @Test
   void anUpstreamProxyThatResolvesIsGivenNames() {
     startProxy(Map.of("POSTERN_UPSTREAM_PROXY_RESOLVES", "True"));
     internet.http("other.test", 80);

@@ -2,6 +2,7 @@ package dev.postern.node.proxy;
 
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.http.Session;
+import dev.postern.node.proxy.upstream.Held;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.node.proxy.upstream.Sockets;
 import dev.postern.policy.Address;

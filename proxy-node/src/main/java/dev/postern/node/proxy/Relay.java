@@ -21,10 +21,10 @@ final class Relay extends ChannelInboundHandlerAdapter {
   }
 
   static void between(Channel client, Channel origin) {
-    origin.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     client.pipeline().addLast(new Relay(client, origin));
     origin.pipeline().addLast(new Relay(origin, client));
     origin.config().setAutoRead(true);
+    origin.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     if (!origin.isActive()) {
       Sockets.reset(client);
     }

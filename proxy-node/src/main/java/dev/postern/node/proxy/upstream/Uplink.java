@@ -6,7 +6,6 @@ import dev.postern.policy.HostName;
 import dev.postern.policy.Reason;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
@@ -64,13 +63,12 @@ public record Uplink(EventLoop loop, Resolver resolver, Optional<UpstreamProxy> 
   /** Cancelling the result closes the socket. */
   private Future<Channel> open(
       InetSocketAddress target, Optional<ProxyHandler> tunnel, Destination to) {
-    ChannelHandler quiet = new Quiet();
     Channel channel = new EpollSocketChannel();
-    channel.config().setAutoRead(false).setConnectTimeoutMillis(TIMEOUT_SECONDS * 1_000);
+    channel.config().setConnectTimeoutMillis(TIMEOUT_SECONDS * 1_000);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setOption(EpollChannelOption.TCP_KEEPIDLE, KEEPALIVE_SECONDS);
     tunnel.ifPresent(channel.pipeline()::addLast);
-    channel.pipeline().addLast(quiet);
+    Held early = Held.on(channel); // a server may speak, and end, before the socket has an owner
     loop.register(channel); // at once, since we are on that loop
 
     Promise<Channel> result = loop.newPromise();
@@ -82,7 +80,7 @@ public record Uplink(EventLoop loop, Resolver resolver, Optional<UpstreamProxy> 
             _ -> tunnel.map(ProxyHandler::connectFuture).orElse(loop.newSucceededFuture(channel)));
     ready.addListener(_ -> {
       if (ready.isSuccess()) {
-        channel.pipeline().remove(quiet);
+        early.releaseOnRead();
         result.trySuccess(channel);
       } else {
         result.tryFailure(explain(ready.cause(), to, tunnel.isPresent()));

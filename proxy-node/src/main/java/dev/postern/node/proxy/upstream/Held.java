@@ -1,10 +1,10 @@
-package dev.postern.node.proxy;
+package dev.postern.node.proxy.upstream;
 
-import dev.postern.node.proxy.upstream.Failures;
-import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
 import java.util.ArrayDeque;
@@ -13,7 +13,7 @@ import java.util.Queue;
 /**
  * Keeps what a socket has sent, and reads no more, until it is known which handlers should get it.
  */
-final class Held extends ChannelInboundHandlerAdapter {
+public final class Held extends ChannelInboundHandlerAdapter {
   private final Channel channel;
   private final Queue<Object> bytes = new ArrayDeque<>();
 
@@ -21,7 +21,7 @@ final class Held extends ChannelInboundHandlerAdapter {
     this.channel = channel;
   }
 
-  static Held on(Channel channel) {
+  public static Held on(Channel channel) {
     Held held = new Held(channel);
     channel.config().setAutoRead(false);
     channel.pipeline().addLast(held);
@@ -29,9 +29,40 @@ final class Held extends ChannelInboundHandlerAdapter {
   }
 
   /** Passes all of it to the handlers that were added since. */
-  void release() {
+  public void release() {
     channel.config().setAutoRead(true);
     channel.pipeline().remove(this);
+  }
+
+  /**
+   * Holds the stream's end too, and releases it all once the socket's next owner reads. That owner
+   * may then allow half closure.
+   */
+  void releaseOnRead() {
+    channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+    channel
+        .pipeline()
+        .addLast(
+            new ChannelOutboundHandlerAdapter() {
+              @Override
+              public void read(ChannelHandlerContext ctx) {
+                ctx.pipeline().remove(this);
+                channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
+                channel.eventLoop().execute(Held.this::handOver);
+              }
+            });
+  }
+
+  private void handOver() {
+    if (channel.pipeline().context(this) == null) {
+      return;
+    }
+    channel.pipeline().remove(this);
+    if (!((DuplexChannel) channel).isInputShutdown()) {
+      channel.read();
+    } else if (channel.isOpen() && !channel.config().getOption(ChannelOption.ALLOW_HALF_CLOSURE)) {
+      channel.close();
+    }
   }
 
   @Override
