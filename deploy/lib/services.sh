@@ -83,8 +83,11 @@ start_jvm() {
     "-Dquarkus.config.locations=config/$1.properties" -jar "run/$1.app/quarkus-run.jar"
 }
 
-# Off the request path, a quick start is worth more than the optimising compiler.
-start_service() { start_jvm "$1" "-XX:TieredStopAtLevel=1 ${POSTERN_JAVA_OPTS-}"; }
+# Off the request path, a quick start is worth more than the optimising compiler. Calls are few, so
+# code is compiled after a tenth of the usual number.
+start_service() {
+  start_jvm "$1" "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.1 ${POSTERN_JAVA_OPTS-}"
+}
 
 start_node() {
   mkdir -p node
