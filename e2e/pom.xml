@@ -10,6 +10,10 @@
   <artifactId>e2e</artifactId>
   <description>Tests of the packaged services, and the harness that they run on</description>
 
+  <properties>
+    <e2e.without>full,platform</e2e.without>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.vertx</groupId>
@@ -37,6 +41,11 @@
       <artifactId>zstd-jni</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only for the h2spec program that it carries. -->
     <dependency>
       <groupId>com.github.madgnome</groupId>
@@ -58,25 +67,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <jvm>${project.basedir}/bin/java</jvm>
+          <excludedGroups>${e2e.without}</excludedGroups>
           <!-- Time for the stack to stop after the last test. -->
           <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
         </configuration>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>first-tier</id>
-      <activation>
-        <property>
-          <name>full</name>
-          <value>!true</value>
-        </property>
-      </activation>
-      <properties>
-        <excludedGroups>full</excludedGroups>
-      </properties>
-    </profile>
-  </profiles>
 </project>

@@ -21,6 +21,25 @@ local_curl() { curl --disable --silent --noproxy '*' "$@"; }
 # Replaces a file with standard input, whole or not at all.
 save() { cat >"$1.new" && mv "$1.new" "$1"; }
 
+# ensure_random FILE [PREFIX]: a key or a password, made once.
+ensure_random() {
+  local random
+  [[ -s $1 ]] && return
+  random=$(openssl rand -hex 32) && echo "${2-}$random" | save "$1"
+}
+
+# What the API is told of the key on standard input.
+key_digest() { tr -d '[:space:]' | sha256sum | cut -c-64; }
+
+# build_of SERVICE: where a checkout keeps it, built as POSTERN_BUILD says.
+build_of() {
+  case ${POSTERN_BUILD:-jvm} in
+    jvm) echo "$1/target/quarkus-app" ;;
+    native) echo "target/native/$1" ;;
+    *) die "POSTERN_BUILD: write jvm or native" ;;
+  esac
+}
+
 # exec_offline UNSHARE_OPTIONS COMMAND...: becomes the command, in a network namespace of its own
 # that has loopback and no uplink.
 exec_offline() {
@@ -30,7 +49,7 @@ exec_offline() {
   exec unshare "${options[@]}" sh -c 'ip link set lo up && exec "$@"' - "${@:2}"
 }
 
-[[ $OSTYPE == linux* ]] || die "sandboxes need Linux; on this system, run Postern in a Linux virtual machine"
+[[ $OSTYPE == linux* ]] || die "sandboxes need Linux; on this system, run: docker compose -f deploy/compose.yaml up"
 
 # Root's cache is outside /root, which PostgreSQL's user cannot read.
 if ((EUID == 0)); then

@@ -30,5 +30,5 @@ write_env() {
     key=pst_$(openssl rand -hex 32)
   fi
   printf 'LANGSMITH_ENDPOINT=%s\nLANGSMITH_API_KEY=%s\n' "$(endpoint)" "$key" | save env
-  [[ -s operator-key ]] || echo "pso_$(openssl rand -hex 32)" | save operator-key
+  ensure_random operator-key pso_
 }

@@ -2,7 +2,9 @@
 # Fills POSTERN_CACHE with the tools and the default snapshot. With nothing missing, it needs no network.
 # shellcheck disable=SC2154 # deploy and root are set by the caller
 
-readonly CONDA_PACKAGES=(openjdk=25.0.2 postgresql=18.6 vault=2.0.1 runc=1.4.1 openssl=3.6.5 nginx=1.31.1)
+source "$deploy/lib/pins.sh"
+
+readonly CONDA_PACKAGES=(openjdk=25.0.2 "$POSTGRESQL" "$VAULT" "$RUNC" openssl=3.6.5 nginx=1.31.1)
 readonly BUILD_CONDA_PACKAGES=(maven=3.9.16 shellcheck=0.11.0)
 readonly DEBIAN_PROGRAMS=(
   nft=nftables ip=iproute2 catatonit=catatonit mmdebstrap=mmdebstrap curl=curl jq=jq
@@ -32,6 +34,14 @@ readonly FULL_CLOUD_DEBIAN_UNPACKED=(
   golang-golang-x-oauth2-dev golang-golang-x-oauth2-google-dev golang-golang-x-net-dev
   golang-google-cloud-compute-metadata-dev
 )
+
+# What checks the Compose file, the chart and the workflow, and then what runs the first two.
+readonly DEPLOY_CONDA_PACKAGES=(docker-compose=5.5.1 kubernetes-helm=4.2.0 actionlint=1.7.12)
+readonly PLATFORM_CONDA_PACKAGES=(
+  docker-cli=29.5.2 docker-buildx=0.34.1 etcd=3.4.16 coredns=1.8.4 cni-plugins=1.3.0
+  kubernetes-{server,node,client}=1.34.3
+)
+readonly PLATFORM_DEBIAN_UNPACKED=(docker.io containerd tini)
 
 # install_debian PROGRAM=PACKAGE...
 install_debian() {
@@ -127,6 +137,7 @@ install_test_tools() (
   unpack_debian "$TEST_PREFIX/debian" "${TEST_DEBIAN_UNPACKED[@]}"
   install_npm "$TEST_PREFIX/npm" "$root/e2e/src/test/servers"
   install_conda "$POSTERN_CACHE/tools/envs/clouds" "${CLOUD_CONDA_PACKAGES[@]}"
+  install_conda "$POSTERN_CACHE/tools/envs/deploy" "${DEPLOY_CONDA_PACKAGES[@]}"
 )
 
 # After install_test_tools: the large installs, which only tests tagged "full" use.
@@ -138,4 +149,13 @@ install_full_test_tools() (
   unpack_debian "$clouds/debian" "${FULL_CLOUD_DEBIAN_UNPACKED[@]}"
   install_npm "$clouds/npm" "$root/e2e/src/test/clouds"
   install_jars "$clouds/jars" "$root/e2e/src/test/clouds"
+)
+
+# After install_test_tools: a Docker engine and Kubernetes. Nothing of them is started here.
+install_platforms() (
+  lock_cache
+  local platforms=$POSTERN_CACHE/tools/envs/platforms
+  install_debian iptables=iptables conntrack=conntrack dmsetup=dmsetup
+  install_conda "$platforms" "${PLATFORM_CONDA_PACKAGES[@]}"
+  unpack_debian "$platforms/debian" "${PLATFORM_DEBIAN_UNPACKED[@]}"
 )

@@ -16,7 +16,10 @@ start_postgres() {
       unprivileged+=(unshare --map-user="$NOBODY" --map-group="$NOBODY")
     fi
   fi
-  [[ -d postgres/data ]] || create_database "${unprivileged[@]}" 9<postgres/
+  [[ -d postgres/data ]] ||
+    database_password | create_database "$POSTGRES_DIR/data" "host postern postern 127.0.0.1/32" \
+      "${unprivileged[@]}" 9<postgres/ >>logs/postgres.log 2>&1 ||
+    fail postgres "could not create its database"
   running postgres ||
     launch postgres "${unprivileged[@]}" postgres -D "$POSTGRES_DIR/data" -p "$(port postgres)" \
       -c listen_addresses=127.0.0.1 -c unix_socket_directories= 9<postgres/
@@ -24,21 +27,20 @@ start_postgres() {
 }
 
 database_password() {
-  [[ -f config/postgres-password ]] || openssl rand -hex 32 | save config/postgres-password
+  ensure_random config/postgres-password
   cat config/postgres-password
 }
 
-# create_database WRAPPER...: the data folder appears only when it is complete.
+# create_database DIR WHO WRAPPER... <PASSWORD: the folder appears only when it is complete.
+# WHO is the start of its one line of pg_hba.conf.
 create_database() {
-  rm -rf postgres/new
-  {
-    "$@" initdb --pgdata="$POSTGRES_DIR/new" --username=postgres --auth=reject \
-      --no-locale --encoding=UTF8 --no-instructions &&
-      printf '%s\n' "CREATE ROLE postern LOGIN PASSWORD '$(database_password)'" \
-        "CREATE DATABASE postern OWNER postern" |
-      "$@" postgres --single -D "$POSTGRES_DIR/new" -c exit_on_error=on \
-        -c log_min_error_statement=panic postgres
-  } >>logs/postgres.log 2>&1 || fail postgres "could not create its database"
-  echo "host postern postern 127.0.0.1/32 scram-sha-256" >postgres/new/pg_hba.conf
-  mv postgres/new postgres/data
+  local new=${1%/*}/new password
+  read -r password
+  rm -rf "$new"
+  "${@:3}" initdb --pgdata="$new" --username=postgres --auth=reject \
+    --no-locale --encoding=UTF8 --no-instructions || return
+  printf '%s\n' "CREATE ROLE postern LOGIN PASSWORD '$password'" "CREATE DATABASE postern OWNER postern" |
+    "${@:3}" postgres --single -D "$new" -c exit_on_error=on -c log_min_error_statement=panic postgres ||
+    return
+  echo "$2 scram-sha-256" >"$new/pg_hba.conf" && mv "$new" "$1"
 }

@@ -1,12 +1,6 @@
 # shellcheck shell=bash
-# Postern's three services: their certificates, their settings and their JVMs.
+# Postern's three services: their certificates, their settings and their processes.
 # shellcheck disable=SC2154 # deploy and home are set by postern-stack
-
-readonly JVM_OPTIONS=(
-  -Xmx512m -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError
-  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
-  --add-opens=java.base/java.lang=ALL-UNNAMED
-)
 
 # configure NAME CERTIFIED_NAME: standard input holds the settings that only this service has.
 configure() {
@@ -33,8 +27,8 @@ quarkus.datasource.username=postern
 quarkus.datasource.password=$(database_password)
 postern.secrets.address=127.0.0.1:$(port secrets-service)
 postern.public-url=${POSTERN_PUBLIC_URL:-$(endpoint)}
-postern.bootstrap.api-key-sha256=$(api_key | tr -d '\n' | sha256sum | cut -c-64)
-postern.operator-key-sha256=$(tr -d '[:space:]' <operator-key | sha256sum | cut -c-64)
+postern.bootstrap.api-key-sha256=$(api_key | key_digest)
+postern.operator-key-sha256=$(key_digest <operator-key)
 PROPERTIES
 
   configure proxy-node --node <<PROPERTIES
@@ -69,30 +63,22 @@ check_node_settings() {
     die "there is no default snapshot; make it with: $deploy/bin/build-snapshot $POSTERN_CACHE/snapshot"
 }
 
-# start_jvm NAME OPTIONS [WRAPPER...]
-start_jvm() {
-  local app=${deploy%/*}/$1/target/quarkus-app options
+# start_service NAME [WRAPPER...]
+start_service() {
+  local build=$deploy/services/$1
   if running "$1"; then return; fi
-  if [[ -d $deploy/services ]]; then app=$deploy/services/$1; fi
-  [[ -f $app/quarkus-run.jar ]] || die "$1 is not built; run ./dev build"
+  if [[ ! -d $deploy/services ]]; then build=${deploy%/*}/$(build_of "$1"); fi
+  [[ -f $build || -f $build/quarkus-run.jar ]] || die "$1 is not built; run ./dev build"
   # A copy, since a JVM loads classes for as long as it runs, and the next build replaces them.
   rm -rf "run/$1.app"
-  cp -r "$app" "run/$1.app"
-  read -ra options <<<"$2"
-  launch "$1" "${@:3}" java "${JVM_OPTIONS[@]}" "${options[@]}" \
-    "-Dquarkus.config.locations=config/$1.properties" -jar "run/$1.app/quarkus-run.jar"
-}
-
-# Off the request path, a quick start is worth more than the optimising compiler. Calls are few, so
-# code is compiled after a tenth of the usual number.
-start_service() {
-  start_jvm "$1" "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.1 ${POSTERN_JAVA_OPTS-}"
+  cp -r "$build" "run/$1.app"
+  launch "$1" "${@:2}" "$deploy/bin/postern-service" "$1" "run/$1.app" \
+    "-Dquarkus.config.locations=config/$1.properties"
 }
 
 start_node() {
   mkdir -p node
-  start_jvm proxy-node "${POSTERN_JAVA_OPTS-} ${POSTERN_PROXY_JAVA_OPTS-}" \
-    "$deploy/bin/postern-node" "$home/node"
+  start_service proxy-node "$deploy/bin/postern-node" "$home/node"
 }
 
 await_service() { await "$1" http_ok "http://127.0.0.1:$(port "$1-health")/q/health/ready"; }

@@ -9,13 +9,16 @@ vault_url() { echo "http://127.0.0.1:$(port vault)"; }
 
 vault_token() { [[ ! -f vault/keys/secrets-service-token ]] || cat vault/keys/secrets-service-token; }
 
+# forget_unfinished_vault KEYS_DIR DATA_DIR
+# A Vault whose initialisation was cut short holds nothing, and nobody has its key.
+forget_unfinished_vault() {
+  if [[ -f $1/init.new ]]; then rm -rf "$2" "$1/init.new"; fi
+  mkdir -p "$2"
+}
+
 start_vault() {
-  # A Vault whose initialisation was cut short holds nothing, and nobody has its key.
-  if [[ -f vault/keys/init.new ]]; then
-    stop vault
-    rm -rf vault/data vault/keys/init.new
-  fi
-  mkdir -p vault/data
+  if [[ -f vault/keys/init.new ]]; then stop vault; fi
+  forget_unfinished_vault vault/keys vault/data
   save config/vault.hcl <<HCL
 api_addr      = "$(vault_url)"
 cluster_addr  = "https://127.0.0.1:$(port vault-cluster)"

@@ -23,8 +23,12 @@ public final class Bench {
     WORKLOADS.put("http1", new Throughput("Kept-alive HTTP/1.1", "--h1 --clients=32"));
     WORKLOADS.put("http2", new Throughput("HTTP/2", "--clients=4 --max-concurrent-streams=8"));
     WORKLOADS.put("signed", new SignedRequests());
+    WORKLOADS.put("start", new Start()); // Last, since it leaves the services cold.
 
     PROXIES.put("postern", PosternProxy::new);
+    if (Stack.NATIVE) {
+      PROXIES.put("jvm", PosternProxy::onTheJvm);
+    }
     PROXIES.put("nginx", NginxProxy::new);
     PROXIES.put("go", GoProxy::new);
   }

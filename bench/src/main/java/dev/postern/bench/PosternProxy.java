@@ -1,5 +1,7 @@
 package dev.postern.bench;
 
+import dev.postern.e2e.Stack;
+import java.util.Map;
 import dev.postern.e2e.Box;
 import dev.postern.e2e.Result;
 import java.time.Duration;
@@ -8,6 +10,7 @@ import java.util.stream.Stream;
 /** The node as shipped, loaded from inside a sandbox. */
 final class PosternProxy implements Proxy {
   private final Lab lab;
+  private final Stack stack;
   private final Box box;
 
   PosternProxy(Lab lab) {
@@ -15,8 +18,19 @@ final class PosternProxy implements Proxy {
   }
 
   PosternProxy(Lab lab, Box box) {
+    this(lab, lab.world().stack(), box);
+  }
+
+  private PosternProxy(Lab lab, Stack stack, Box box) {
     this.lab = lab;
+    this.stack = stack;
     this.box = box;
+  }
+
+  /** In a stack of its own, beside a native one. */
+  static PosternProxy onTheJvm(Lab lab) {
+    Stack stack = lab.world().addStack(Map.of("POSTERN_BUILD", "jvm"));
+    return new PosternProxy(lab, stack, stack.api().boxAuthorizedFor(Lab.ORIGIN, Lab.AUTHORIZATION));
   }
 
   @Override
@@ -31,6 +45,6 @@ final class PosternProxy implements Proxy {
 
   @Override
   public Stream<ProcessHandle> processes() {
-    return Stream.of(ProcessHandle.of(lab.world().stack().pid("proxy-node")).orElseThrow());
+    return Stream.of(ProcessHandle.of(stack.pid("proxy-node")).orElseThrow());
   }
 }

@@ -49,6 +49,6 @@ public final class Host {
   }
 
   private static boolean isSetting(String name) {
-    return name.matches("(POSTERN_(?!CACHE$|PROXY_JAVA_OPTS$)|VAULT_|PG).*");
+    return name.matches("(POSTERN_(?!CACHE$|BUILD$|PROXY_JAVA_OPTS$)|VAULT_|PG).*");
   }
 }

@@ -13,11 +13,13 @@ import java.util.stream.Stream;
 
 /** The packaged services with their PostgreSQL and Vault, run by {@code postern-stack}. */
 public final class Stack {
-  public static final List<String> JVMS = List.of("secrets-service", "sandbox-api", "proxy-node");
+  public static final List<String> OWN = List.of("secrets-service", "sandbox-api", "proxy-node");
   public static final List<String> SERVICES =
-      Stream.concat(Stream.of("postgres", "vault"), JVMS.stream()).toList();
+      Stream.concat(Stream.of("postgres", "vault"), OWN.stream()).toList();
   public static final Path CHECKOUT =
       Path.of(Objects.requireNonNull(System.getProperty("postern.checkout"), "use ./dev test e2e"));
+
+  public static final boolean NATIVE = "native".equals(System.getenv("POSTERN_BUILD"));
 
   private final Path home;
   private final Map<String, String> settings;
@@ -52,10 +54,24 @@ public final class Stack {
 
   /** The same for any service. */
   public void restart(String service, Map<String, String> more) {
+    kill(service);
+    at(home, more).up();
+  }
+
+  /** A stack with the same settings, and these too. */
+  Stack at(Path otherHome, Map<String, String> more) {
     var all = new HashMap<>(settings);
     all.putAll(more);
-    kill(service);
-    new Stack(home, all).up();
+    return new Stack(otherHome, all);
+  }
+
+  /** The command that runs this stack's build of a service, with the settings in that file. */
+  public List<String> launcher(String service, Path properties) {
+    return List.of(
+        CHECKOUT + "/deploy/bin/postern-service",
+        service,
+        home + "/run/" + service + ".app",
+        "-Dquarkus.config.locations=" + properties.toUri().getRawPath());
   }
 
   public long pid(String service) {

@@ -2,7 +2,10 @@ package dev.postern.e2e;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -12,7 +15,7 @@ import java.util.Objects;
  * @param shared a folder that every sandbox sees, read-only and at the same path, as it does {@link
  *     #TOOLS}
  */
-public record World(Path dir, Path shared, Stack stack, Internet internet) {
+public record World(Path dir, Path shared, Stack stack, Internet internet, List<Stack> others) {
   /** The pinned programs from conda-forge, under {@code bin}. */
   public static final Path TOOLS =
       Path.of(Objects.requireNonNull(System.getenv("POSTERN_CACHE"), "use ./dev"), "tools");
@@ -25,13 +28,23 @@ public record World(Path dir, Path shared, Stack stack, Internet internet) {
     var settings = new HashMap<>(internet.settings());
     settings.put("POSTERN_SHARED_DIRS", shared + "," + TOOLS);
     settings.put("POSTERN_JAVA_OPTS", javaOptions);
-    var world = new World(dir, shared, new Stack(dir.resolve("the home"), settings), internet);
+    var world =
+        new World(
+            dir, shared, new Stack(dir.resolve("the home"), settings), internet, new ArrayList<>());
     Runtime.getRuntime().addShutdownHook(new Thread(() -> world.end(logs)));
     world.stack.up();
     return world;
   }
 
+  /** One more running stack on the same internet, with these settings too. */
+  public Stack addStack(Map<String, String> more) {
+    others.add(stack.at(dir.resolve("home " + others.size()), more));
+    others.getLast().up();
+    return others.getLast();
+  }
+
   private void end(Path logs) {
+    others.forEach(Stack::down);
     stack.down();
     Host.run("cp", "-rT", stack.home().resolve("logs").toString(), logs.toString()).output();
     Host.run("rm", "-rf", "--one-file-system", dir.toString()).output();

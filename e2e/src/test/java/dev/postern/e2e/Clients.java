@@ -16,19 +16,26 @@ final class Clients {
   private Clients() {}
 
   static void javaScript(String file, Map<String, String> env) {
-    Result result = run(env, "node", file, "--test-reporter=spec", "--test-timeout=120000");
+    javaScript(EndToEnd.api, file, env);
+  }
+
+  static void javaScript(Api api, String file, Map<String, String> env) {
+    Result result = run(api, env, "node", file, "--test-reporter=spec", "--test-timeout=400000");
     assertThat(result.stdout()).containsPattern("pass [1-9]").contains("skipped 0");
   }
 
   static void python(String file, Map<String, String> env) {
-    assertThat(run(env, "python3", file).stderr()).containsPattern("Ran [1-9]").endsWith("OK\n");
+    assertThat(run(EndToEnd.api, env, "python3", file).stderr())
+        .containsPattern("Ran [1-9]")
+        .endsWith("OK\n");
   }
 
   /** The environment is empty but for Postern's two variables, and those given. */
-  private static Result run(Map<String, String> env, String program, String file, String... flags) {
+  private static Result run(
+      Api api, Map<String, String> env, String program, String file, String... flags) {
     var argv = new ArrayList<>(List.of("env", "-i"));
-    argv.add("LANGSMITH_ENDPOINT=" + EndToEnd.api.endpoint());
-    argv.add("LANGSMITH_API_KEY=" + EndToEnd.api.key());
+    argv.add("LANGSMITH_ENDPOINT=" + api.endpoint());
+    argv.add("LANGSMITH_API_KEY=" + api.key());
     argv.add("NODE_PATH=" + TestTools.PREFIX.resolve("npm/node_modules"));
     env.forEach((name, value) -> argv.add(name + "=" + value));
     argv.add(TestTools.PREFIX.resolve("bin/" + program).toString());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -30,10 +31,13 @@ abstract class EndToEnd {
     api.boxes().forEach(Box::delete);
   }
 
-  /** Netty reports a lost buffer at the first allocation after the collector has found it. */
+  /**
+   * Netty reports a lost buffer at the first allocation after the collector has found it. A native
+   * build has no such check.
+   */
   @AfterAll
   static void noServiceLeakedABuffer() {
-    for (String service : Stack.JVMS) {
+    for (String service : Stack.NATIVE ? List.<String>of() : Stack.OWN) {
       Host.run("jcmd", Long.toString(stack.pid(service)), "GC.run").output();
       api.get("http://127.0.0.1:" + stack.port(service + "-health") + "/q/health/live").ok();
       assertThat(stack.log(service)).as("the log of " + service).doesNotContain("LEAK:");

@@ -3,6 +3,7 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,21 @@ class RestartTest extends EndToEnd {
 
     assertThat(others).map(stack::pid).isEqualTo(pids);
     assertEverythingWorks();
+  }
+
+  @Test
+  void anApiThatIsToldToEndFinishesItsRequestsFirst() {
+    var slow = CompletableFuture.supplyAsync(() -> box.run("touch /begun; sleep 2; echo finished"));
+    box.run("until [ -e /begun ]; do sleep 0.05; done").output();
+    ProcessHandle process = ProcessHandle.of(stack.pid("sandbox-api")).orElseThrow();
+
+    process.destroy();
+    try {
+      assertThat(slow.join().output()).isEqualTo("finished");
+    } finally {
+      process.onExit().join();
+      stack.up();
+    }
   }
 
   private void assertEverythingWorks() {

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** One more node of the stack, as a plain process. Closing it deletes every box. */
@@ -13,9 +15,7 @@ final class SecondNode implements AutoCloseable {
   private static final String SCRIPT =
       """
       "$0/deploy/bootstrap/certify" "$1/tls/ca" tls --node
-      exec $2 "$0/deploy/bin/postern-node" state java -Xmx256m -XX:TieredStopAtLevel=1 \
-        --enable-native-access=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED \
-        -Dquarkus.config.locations=node.properties -jar "$0/proxy-node/target/quarkus-app/quarkus-run.jar"
+      exec $2 "$0/deploy/bin/postern-node" state "${@:3}"
       """;
 
   /** They follow the first node's, and so replace them. */
@@ -39,18 +39,16 @@ final class SecondNode implements AutoCloseable {
     Host.write(
         dir.resolve("node.properties"),
         Host.read(stack.home().resolve("config/proxy-node.properties")) + OWN_SETTINGS);
+    var command = new ArrayList<>(List.of("bash", "-ec", SCRIPT, Stack.CHECKOUT.toString()));
+    command.addAll(List.of(stack.home().toString(), ordinaryUser ? "unshare --map-root-user" : ""));
+    command.addAll(stack.launcher("proxy-node", dir.resolve("node.properties")));
     var builder =
-        new ProcessBuilder(
-                "bash",
-                "-ec",
-                SCRIPT,
-                Stack.CHECKOUT.toString(),
-                stack.home().toString(),
-                ordinaryUser ? "unshare --map-root-user" : "")
+        new ProcessBuilder(command)
             .directory(dir.toFile())
             .redirectErrorStream(true)
             .redirectOutput(dir.resolve("log").toFile());
     builder.environment().putAll(world.internet().settings());
+    builder.environment().put("POSTERN_JAVA_OPTS", Stack.NATIVE ? "" : "-XX:TieredStopAtLevel=1");
     process = Unchecked.get(builder::start);
     await()
         .atMost(Duration.ofMinutes(2))

@@ -10,7 +10,6 @@ import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.quarkus.grpc.GlobalInterceptor;
 import jakarta.inject.Singleton;
-import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.Optional;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -21,7 +20,6 @@ import javax.net.ssl.SSLSession;
 @GlobalInterceptor
 public class Callers implements ServerInterceptor {
   private static final Context.Key<Peer> CALLER = Context.key("caller");
-  private static final Integer DNS_NAME = 2; // RFC 5280, section 4.2.1.6
 
   /** The caller of the current call, which fails unless it is of this kind. */
   public static <P extends Peer> P require(Class<P> kind) {
@@ -52,13 +50,8 @@ public class Callers implements ServerInterceptor {
 
   private static Optional<Peer> identify(SSLSession session) {
     try {
-      var names = ((X509Certificate) session.getPeerCertificates()[0]).getSubjectAlternativeNames();
-      if (names == null || names.size() != 1) {
-        return Optional.empty();
-      }
-      var name = names.iterator().next();
-      return DNS_NAME.equals(name.get(0)) ? Peer.named((String) name.get(1)) : Optional.empty();
-    } catch (SSLPeerUnverifiedException | CertificateParsingException e) {
+      return Peer.certifiedBy((X509Certificate) session.getPeerCertificates()[0]);
+    } catch (SSLPeerUnverifiedException _) {
       return Optional.empty();
     }
   }

@@ -34,7 +34,7 @@ public class PeerChannels {
     credentials =
         TlsChannelCredentials.newBuilder()
             .keyManager(dir.resolve("tls.crt").toFile(), dir.resolve("tls.key").toFile())
-            .trustManager(dir.resolve("ca.crt").toFile())
+            .trustManager(ServerTrust.under(dir.resolve("ca.crt")))
             .build();
   }
 

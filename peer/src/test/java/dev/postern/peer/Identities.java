@@ -9,12 +9,27 @@ import java.nio.file.Path;
 
 /** Issues TLS folders, as {@link PeerConfig} describes them, under a CA on disk. */
 public record Identities(Path caCertificate, Path caKey) {
-  private static final String NEW_KEY =
-      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
+  private static final Path TARGET = Path.of("target").toAbsolutePath();
+  private static final String REQUEST = "openssl req -x509 -nodes -days 2 ";
+  private static final String NEW_KEY = REQUEST + "-newkey ec -pkeyopt ec_paramgen_curve:P-256";
 
   static Identities newCa(Path dir) {
     shell(dir, NEW_KEY + " -subj /CN=services -keyout ca.key -out ca.crt");
     return new Identities(dir.resolve("ca.crt"), dir.resolve("ca.key"));
+  }
+
+  /** The node that a test knows by this label. {@link #issue} gives its name its own key. */
+  public static Peer.Node node(String label) {
+    return new Peer.Node(
+        shell(
+            TARGET,
+            """
+            mkdir -p node-keys && cd node-keys
+            [[ -f %s ]] || openssl genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256 -out %<s
+            id=$(openssl pkey -in %<s -pubout -outform DER | sha256sum | cut -c-32)
+            cp %<s $id.node.postern.internal && echo -n $id
+            """
+                .formatted(label)));
   }
 
   /** A folder for these DNS names. A real peer has exactly one. */
@@ -22,9 +37,10 @@ public record Identities(Path caCertificate, Path caKey) {
     try {
       Path dir = Files.createTempDirectory(caKey.getParent(), "tls");
       Files.copy(caCertificate, dir.resolve("ca.crt"));
+      Path nodeKey = TARGET.resolve("node-keys").resolve(names[0]);
       shell(
           dir,
-          NEW_KEY
+          (Files.exists(nodeKey) ? REQUEST + "-key '" + nodeKey + "'" : NEW_KEY)
               + " -subj /CN=peer -keyout tls.key -out tls.crt -CA ca.crt -CAkey '%s'"
                   .formatted(caKey)
               + " -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:"

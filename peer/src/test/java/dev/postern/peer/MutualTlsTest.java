@@ -6,12 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
+import io.grpc.Server;
 import io.grpc.TlsChannelCredentials;
+import io.grpc.TlsServerCredentials;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettyServerBuilder;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.common.http.TestHTTPResource;
 import io.quarkus.test.junit.QuarkusTest;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,22 +34,25 @@ import org.junit.jupiter.api.io.TempDir;
 @QuarkusTestResource(ServerIdentity.class)
 class MutualTlsTest {
   private static final Peer API = new Peer.Api();
-  private static final String NODE = new Peer.Node("a").certifiedName();
+  private static final String NODE = Identities.node("a").certifiedName();
 
   @TestHTTPResource(tls = true)
   URI server;
 
   private final Identities ca = ServerIdentity.ca();
   private final List<PeerChannels> opened = new ArrayList<>();
+  private final List<Server> servers = new ArrayList<>();
 
   @AfterEach
   void close() {
     opened.forEach(PeerChannels::close);
+    servers.forEach(Server::shutdownNow);
   }
 
   @Test
   void eachOfManyConcurrentCallsKnowsItsOwnCaller() throws Exception {
     List<Channel> nodes = List.of(dial(ca.issue(node(0)), API), dial(ca.issue(node(1)), API));
+    List<String> ids = List.of(Identities.node("n0").id(), Identities.node("n1").id());
     List<Callable<String>> calls =
         IntStream.range(0, 1000)
             .<Callable<String>>mapToObj(i -> () -> WhoAmI.ask(nodes.get(i % 2)))
@@ -52,7 +60,7 @@ class MutualTlsTest {
     try (var threads = Executors.newFixedThreadPool(16)) {
       var answers = threads.invokeAll(calls, 1, MINUTES);
       for (int i = 0; i < answers.size(); i++) {
-        assertThat(answers.get(i).get()).isEqualTo("n" + i % 2);
+        assertThat(answers.get(i).get()).isEqualTo(ids.get(i % 2));
       }
     }
   }
@@ -66,6 +74,16 @@ class MutualTlsTest {
   void aCertificateThatNamesNoPeerOrTwoIsRefused() throws IOException {
     assertRefused(dial(ca.issue("stranger.test"), API), "UNAUTHENTICATED");
     assertRefused(dial(ca.issue(NODE, API.certifiedName()), API), "UNAUTHENTICATED");
+  }
+
+  @Test
+  void aNodesNameOnAnotherKeyIsRefusedAsCallerAndAsServer() throws IOException {
+    var victim = new Peer.Node("0".repeat(32));
+    Path forged = ca.issue(victim.certifiedName());
+    assertRefused(dial(forged, API), "UNAUTHENTICATED");
+
+    assertRefused(dialServerWith(forged, victim), "UNAVAILABLE");
+    assertRefused(dialServerWith(ca.issue(NODE), Identities.node("a")), "UNIMPLEMENTED");
   }
 
   @Test
@@ -93,12 +111,23 @@ class MutualTlsTest {
   }
 
   private static String node(int number) {
-    return new Peer.Node("n" + number).certifiedName();
+    return Identities.node("n" + number).certifiedName();
   }
 
   private Channel dial(Path tls, Peer expected) throws IOException {
     opened.add(new PeerChannels(() -> tls));
     return opened.getLast().to(expected, "127.0.0.1:" + server.getPort());
+  }
+
+  private Channel dialServerWith(Path tls, Peer expected) throws IOException {
+    var identity =
+        TlsServerCredentials.create(
+            tls.resolve("tls.crt").toFile(), tls.resolve("tls.key").toFile());
+    var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    servers.add(NettyServerBuilder.forAddress(address, identity).build().start());
+    Path own = ca.issue(API.certifiedName());
+    opened.add(new PeerChannels(() -> own));
+    return opened.getLast().to(expected, "127.0.0.1:" + servers.getLast().getPort());
   }
 
   private static void assertRefused(Channel channel, String code) {

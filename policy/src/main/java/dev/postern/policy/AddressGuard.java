@@ -10,11 +10,15 @@ import java.util.stream.Stream;
  * Keeps sandboxes off the node and the networks around it, whatever their configs say.
  *
  * @param openings the ranges that the operator opened
+ * @param internal ranges that count as private, though their addresses look public
  * @param nodeAddresses those of the node's interfaces
  * @param ownPorts the ports of Postern's services on the node
  */
 public record AddressGuard(
-    List<Opening> openings, Set<Address> nodeAddresses, Set<Integer> ownPorts) {
+    List<Opening> openings,
+    List<Cidr> internal,
+    Set<Address> nodeAddresses,
+    Set<Integer> ownPorts) {
   /** Where the addresses that our DNS hands out come from. */
   public static final Cidr SYNTHETIC = Cidr.parse("198.18.0.0/15");
 
@@ -62,7 +66,8 @@ public record AddressGuard(
     if (onNode && ownPorts.contains(port)) {
       return refuse(destination, "one of Postern's own ports", "can't open it");
     }
-    if (!onNode && within(ROUTED, address) && !within(PRIVATE_IPV4, address)) {
+    boolean isPrivate = within(PRIVATE_IPV4, address) || within(internal, address);
+    if (!onNode && !isPrivate && within(ROUTED, address)) {
       return Optional.empty();
     }
     if (openings.stream().noneMatch(opening -> opening.covers(address, port))) {

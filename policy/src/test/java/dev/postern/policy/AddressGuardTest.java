@@ -17,12 +17,20 @@ class AddressGuardTest {
   private static AddressGuard opening(String... ranges) {
     return new AddressGuard(
         Arrays.stream(ranges).map(AddressGuard.Opening::parse).toList(),
+        List.of(Cidr.parse("192.0.2.128/25"), Cidr.parse("2001:db8:1::/48")),
         Set.of(Address.parse("203.0.113.99")),
         Set.of(8200));
   }
 
   private static Optional<Refusal> check(AddressGuard guard, String address, int port) {
     return guard.check(at("a.test:" + port), Address.parse(address), true);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"192.0.2.129", "64:ff9b::c000:281", "2001:db8:1::1"})
+  void theOperatorsInternalRangesArePrivate(String address) {
+    assertThat(check(opening(), address, 443)).isPresent();
+    assertThat(check(opening("192.0.2.129/32", "2001:db8:1::1/128"), address, 443)).isEmpty();
   }
 
   @ParameterizedTest

@@ -1,16 +1,31 @@
 package dev.postern.api;
 
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithName;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Optional;
+import org.eclipse.microprofile.config.spi.Converter;
 
 /** The operator's settings. */
 @ConfigMapping(prefix = "postern")
 public interface ApiConfig {
   /** Where clients reach this API. Each {@code dataplane_url} starts with it. */
+  @WithConverter(WebUrl.class)
   URI publicUrl();
+
+  /** Refuses what a path can't be added to. */
+  final class WebUrl implements Converter<URI> {
+    @Override
+    public URI convert(String text) {
+      if (!text.strip().matches("(?i)https?://[^/?#@\\s]+(/[^?#\\s]*)?")) {
+        throw new IllegalArgumentException(
+            "POSTERN_PUBLIC_URL: write http[s]://HOST[:PORT][/PATH]");
+      }
+      return URI.create(text.strip());
+    }
+  }
 
   /** The origin of that URL, as a browser writes it. It issues the signatures of callbacks. */
   static String originOf(URI url) {

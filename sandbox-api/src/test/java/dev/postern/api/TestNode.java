@@ -6,6 +6,7 @@ import static dev.postern.proto.SandboxReport.State.STATE_RUNNING;
 import static dev.postern.proto.SandboxReport.State.STATE_STOPPED;
 
 import com.google.common.collect.Sets;
+import dev.postern.peer.Identities;
 import dev.postern.peer.LocalStack;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
@@ -46,7 +47,7 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
   /** A sandbox, as this node last applied it. */
   public record Held(SandboxSpec spec, ResolveReply values) {}
 
-  public final String id = UUID.randomUUID().toString().replace("-", "");
+  public final String id = Identities.node(UUID.randomUUID().toString()).id();
   public final Map<String, Held> held = new ConcurrentHashMap<>();
   public final List<ExecRequest> commands = new CopyOnWriteArrayList<>();
 

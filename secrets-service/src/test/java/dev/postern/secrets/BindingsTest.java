@@ -3,8 +3,8 @@ package dev.postern.secrets;
 import static com.google.protobuf.ByteString.copyFromUtf8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.peer.Identities;
 import dev.postern.peer.LocalStack;
-import dev.postern.peer.Peer;
 import dev.postern.proto.ApiSecretsGrpc;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.ListSecretsRequest;
@@ -50,7 +50,7 @@ class BindingsTest extends ServiceTest {
   @Test
   void noOtherCallerGetsAValueAndNoNodeWrites() throws IOException {
     bind();
-    var otherNode = NodeSecretsGrpc.newBlockingStub(as(new Peer.Node("second")));
+    var otherNode = NodeSecretsGrpc.newBlockingStub(as(Identities.node("second")));
     assertRefused("NOT_FOUND", () -> otherNode.resolve(binding));
 
     var apiAsNode = NodeSecretsGrpc.newBlockingStub(api.getChannel());

@@ -2,6 +2,7 @@ package dev.postern.secrets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.peer.Identities;
 import dev.postern.peer.Peer;
 import dev.postern.proto.ApiSecretsGrpc;
 import dev.postern.proto.DestroyLoginRequest;
@@ -23,7 +24,7 @@ class LoginsTest extends ServiceTest {
   void onlyTheNodeThatATicketNamesGetsTheLoginAndOnlyAsItWasLent() throws IOException {
     write("registry.test", "user", "password");
     LoginTicket ticket = lend();
-    var other = NodeSecretsGrpc.newBlockingStub(as(new Peer.Node("second")));
+    var other = NodeSecretsGrpc.newBlockingStub(as(Identities.node("second")));
 
     assertThat(node.redeemLogin(ticket).getPassword()).isEqualTo("password");
     assertRefused("NOT_FOUND", () -> other.redeemLogin(ticket));

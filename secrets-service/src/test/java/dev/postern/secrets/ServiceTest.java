@@ -2,6 +2,7 @@ package dev.postern.secrets;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.postern.peer.Identities;
 import dev.postern.peer.LocalStack;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 @QuarkusTestResource(RealVault.class)
 @Timeout(120)
 abstract class ServiceTest {
-  static final Peer.Node NODE = new Peer.Node("first");
+  static final Peer.Node NODE = Identities.node("first");
 
   private final List<PeerChannels> opened = new ArrayList<>();
 

@@ -36,6 +36,7 @@ class ProxySettings {
   NodeGuard guard() throws SocketException {
     return new NodeGuard(
         text("postern.private-cidrs").orElse(""),
+        text("postern.internal-cidrs").orElse(""),
         Set.copyOf(config.getValues("postern.own-ports", Integer.class)));
   }
 

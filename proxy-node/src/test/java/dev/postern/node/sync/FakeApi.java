@@ -33,7 +33,7 @@ public class FakeApi extends ControlGrpc.ControlImplBase
   static final Path UP = DIR.resolve("api-is-up");
   static final Identities CA = new Identities(DIR.resolve("ca/ca.crt"), DIR.resolve("ca/ca.key"));
   static final String IDLES_IN_TWO_SECONDS = "00000000-0000-4000-8000-000000000002";
-  static final Peer NODE = new Peer.Node("test");
+  static final Peer NODE = Identities.node("test");
 
   private Server server;
 

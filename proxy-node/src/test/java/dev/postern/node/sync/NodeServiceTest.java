@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.ImmutableList;
 import dev.postern.node.Proxy;
 import dev.postern.node.sandbox.EchoProxy;
+import dev.postern.peer.Identities;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
 import dev.postern.proto.ExecEvent;
@@ -82,7 +83,7 @@ class NodeServiceTest {
 
   @Test
   void onlyTheApiMayCall() throws IOException {
-    var stranger = dialAs(new Peer.Node("other"));
+    var stranger = dialAs(Identities.node("other"));
 
     assertThatThrownBy(() -> stranger.sync(sync)).hasMessageStartingWith("PERMISSION_DENIED");
     assertThatThrownBy(() -> stranger.exec(bash("true").setSandboxId(id).build()).next())

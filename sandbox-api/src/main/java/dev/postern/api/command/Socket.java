@@ -96,4 +96,9 @@ final class Socket {
   void abort() {
     socket.close(INTERNAL_ERROR, "the sandbox's node is out of reach");
   }
+
+  /** Has the client reattach, through another replica. */
+  Future<Void> handOver() {
+    return socket.close(INTERNAL_ERROR, "this replica of the API is ending");
+  }
 }

@@ -9,18 +9,25 @@ import dev.postern.api.node.NodeClient;
 import dev.postern.api.sandbox.Lifecycle;
 import dev.postern.api.sandbox.Sandbox;
 import dev.postern.api.workspace.Authentication;
+import dev.postern.peer.Drain;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
 import io.quarkus.virtual.threads.VirtualThreads;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.ServerWebSocket;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
 
 /** {@code GET {dataplane_url}/execute/ws}. A refusal before the upgrade is an ordinary reply. */
 @Singleton
@@ -32,6 +39,7 @@ class SocketRoute implements HttpServerOptionsCustomizer {
   private final Lifecycle lifecycle;
   private final NodeClient nodes;
   private final ExecutorService threads;
+  private final Map<ServerWebSocket, Socket> open = new ConcurrentHashMap<>();
 
   SocketRoute(
       Authentication authentication,
@@ -63,6 +71,15 @@ class SocketRoute implements HttpServerOptionsCustomizer {
         });
   }
 
+  void handOver(@Observes @Priority(Drain.PRIORITY + 1) ShutdownDelayInitiatedEvent event) {
+    Future.join(open.values().stream().map(Socket::handOver).toList())
+        .timeout(2, TimeUnit.SECONDS)
+        .otherwiseEmpty()
+        .toCompletionStage()
+        .toCompletableFuture()
+        .join();
+  }
+
   private void admit(RoutingContext http, io.vertx.core.Context loop) {
     HttpServerRequest request = http.request();
     try {
@@ -87,7 +104,14 @@ class SocketRoute implements HttpServerOptionsCustomizer {
                   opened.writePing(Buffer.buffer());
                   threads.execute(() -> closeIfRevoked(http.request(), opened));
                 });
-    var socket = new Socket(opened, () -> http.vertx().cancelTimer(timer));
+    var socket =
+        new Socket(
+            opened,
+            () -> {
+              http.vertx().cancelTimer(timer);
+              open.remove(opened);
+            });
+    open.put(opened, socket);
     threads.execute(new Attachment(socket, nodes, sandbox)::serve);
   }
 

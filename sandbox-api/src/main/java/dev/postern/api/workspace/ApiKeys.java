@@ -4,6 +4,7 @@ import dev.postern.api.ApiConfig;
 import dev.postern.api.http.ApiError;
 import io.quarkus.hibernate.orm.panache.PanacheRepositoryBase;
 import io.quarkus.runtime.StartupEvent;
+import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.transaction.Transactional;
@@ -50,14 +51,20 @@ class ApiKeys implements PanacheRepositoryBase<ApiKey, UUID> {
   }
 
   void atStart(@Observes StartupEvent start, ApiConfig config) {
+    requireDigest("POSTERN_OPERATOR_KEY_SHA256", config.operatorKeySha256());
+    requireDigest("POSTERN_BOOTSTRAP_API_KEY_SHA256", config.firstKeySha256());
     config.firstKeySha256().ifPresent(this::createFirstWorkspace);
+  }
+
+  /** Not in a converter, whose error would quote a key that was given in its digest's place. */
+  private static void requireDigest(String setting, Optional<String> value) {
+    if (value.isPresent() && !value.get().matches("\\p{XDigit}{64}")) {
+      throw new ConfigurationException(setting + ": write the key's SHA-256, as 64 hex digits");
+    }
   }
 
   /** One statement, so replicas that start together make one workspace. */
   private void createFirstWorkspace(String sha256) {
-    if (!sha256.matches("\\p{XDigit}{64}")) {
-      throw new IllegalArgumentException("postern.bootstrap.api-key-sha256 must be 64 hex digits");
-    }
     getEntityManager()
         .createNativeQuery(
             """
