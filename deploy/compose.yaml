@@ -123,7 +123,7 @@ services:
       POSTERN_UPSTREAM_NO_PROXY:
       POSTERN_UPSTREAM_PROXY:
       POSTERN_UPSTREAM_PROXY_RESOLVES:
-    cap_add: [SYS_ADMIN, NET_ADMIN, SYS_PTRACE, SYS_CHROOT, SETUID, SETGID, SETFCAP, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL]
+    cap_add: [SYS_ADMIN, NET_ADMIN, NET_BIND_SERVICE, SYS_PTRACE, SYS_CHROOT, SYS_NICE, SETUID, SETGID, SETPCAP, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL]
     security_opt: [no-new-privileges, seccomp=unconfined, apparmor=unconfined, label=disable]
     networks: [internet, peers]
     volumes:

@@ -82,11 +82,21 @@ start_machine() {
     mkdir -p "$hierarchy$CGROUP"
   done
   cat >kubelet.yaml <<YAML
-{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration,
- authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}, authorization: {mode: AlwaysAllow},
- cgroupDriver: cgroupfs, cgroupRoot: $CGROUP, oomScoreAdj: 0, maxOpenFiles: 20000, failSwapOn: false,
- clusterDNS: [$GATEWAY], clusterDomain: cluster.local, resolvConf: "", volumePluginDir: /run/flex,
- evictionHard: {memory.available: 1Mi}, imageGCHighThresholdPercent: 100}
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
+authorization: {mode: AlwaysAllow}
+cgroupDriver: cgroupfs
+cgroupRoot: $CGROUP
+clusterDNS: [$GATEWAY]
+clusterDomain: cluster.local
+evictionHard: {memory.available: 1Mi}
+failSwapOn: false
+imageGCHighThresholdPercent: 100
+maxOpenFiles: 20000
+oomScoreAdj: 0
+resolvConf: ""
+volumePluginDir: /run/flex
 YAML
   start kubelet kubelet --config=kubelet.yaml --kubeconfig="$KUBECONFIG" --root-dir="$CLUSTER/kubelet" \
     --node-ip="$GATEWAY" --hostname-override=machine

@@ -32,7 +32,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-              add: [SYS_ADMIN, NET_ADMIN, SYS_PTRACE, SYS_CHROOT, SETUID, SETGID, SETFCAP, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL]
+              add: [SYS_ADMIN, NET_ADMIN, NET_BIND_SERVICE, SYS_PTRACE, SYS_CHROOT, SYS_NICE, SETUID, SETGID, SETPCAP, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL]
             seccompProfile: {type: Unconfined}
             appArmorProfile: {type: Unconfined}
             seLinuxOptions: {type: spc_t}

@@ -24,8 +24,8 @@ class ComposeTest {
         """
         shield_machine
         start_docker --default-address-pool=base=192.0.2.0/24,size=28
-        compose config --images | sort -u | xargs docker image rm
-        compose up --wait
+        compose config --images | sort -u | xargs docker image rm >/dev/null
+        compose --progress=quiet up --wait
         """);
     api = docker.apiFrom(docker.sh("compose logs --no-log-prefix welcome"));
   }
@@ -98,7 +98,10 @@ class ComposeTest {
     List<String> ours = docker.sh("compose " + digests).lines().toList();
     List<String> theirs =
         docker
-            .sh("compose -p other " + digests + "; compose -p other down --volumes")
+            .sh(
+                "compose -p other run --rm setup; compose -p other "
+                    + digests
+                    + "; compose -p other down --volumes")
             .lines()
             .toList();
 

@@ -44,7 +44,7 @@ class StackScriptTest extends EndToEnd {
 
     assertThat(stack.logs()).doesNotContain(secrets);
     assertThat(Host.run("ps", "-eww", "-o", "args").output())
-        .contains("quarkus-run.jar")
+        .contains("run/sandbox-api.app")
         .doesNotContain(secrets);
   }
 

@@ -21,7 +21,7 @@ class Token implements HealthCheck {
     token = vault.auth().token();
   }
 
-  @Scheduled(every = "${postern.vault.renew-every:5m}")
+  @Scheduled(every = "${postern.vault.renew-every:5m}", delayed = "${postern.vault.renew-every:5m}")
   void renew() {
     await(token.renewSelf(null));
   }
