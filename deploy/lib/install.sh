@@ -39,7 +39,7 @@ readonly FULL_CLOUD_DEBIAN_UNPACKED=(
 readonly DEPLOY_CONDA_PACKAGES=(docker-compose=5.5.1 kubernetes-helm=4.2.0 actionlint=1.7.12)
 readonly PLATFORM_CONDA_PACKAGES=(
   docker-cli=29.5.2 docker-buildx=0.34.1 etcd=3.4.16 coredns=1.8.4 cni-plugins=1.3.0
-  kubernetes-{server,node,client}=1.34.3
+  kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3
 )
 readonly PLATFORM_DEBIAN_UNPACKED=(docker.io containerd tini)
 

@@ -111,7 +111,7 @@ YAML
 
 # install_chart RELEASE HELM_OPTIONS...: its nodes know the test's internet.
 install_chart() {
-  helm upgrade --install "$1" "$root/deploy/helm/postern" --wait --timeout=8m \
+  helm upgrade --install "$1" "$root/deploy/helm/postern" --wait --timeout=5m \
     --set "node.internalCidrs={$PODS},node.resources.requests.cpu=50m" \
     --set-file "node.files.hosts=$INTERNET/hosts,node.files.roots=$INTERNET/internet-ca.pem" \
     --set node.env.POSTERN_HOSTS_FILE=/etc/postern/hosts,node.env.POSTERN_UPSTREAM_CA_FILE=/etc/postern/roots "${@:2}"

@@ -9,6 +9,7 @@ readonly PLATFORMS=$POSTERN_CACHE/tools/envs/platforms ENGINE=$POSTERN_CACHE/doc
 readonly LOGS=$root/e2e/target/logs STARTED=/run/started
 PATH=$PLATFORMS/bin:$PLATFORMS/debian/usr/bin:$PLATFORMS/debian/usr/sbin:$POSTERN_CACHE/tools/envs/deploy/bin:$PATH
 export DOCKER_CONFIG=/run/docker-config DOCKER_HOST=unix:///run/docker.sock KUBECONFIG=/run/kubeconfig
+export KUBECACHEDIR=/run/kube-cache
 unset "${!COMPOSE_@}" DOCKER_CONTEXT
 
 shield_machine() {

@@ -40,8 +40,10 @@ spec:
           {{- include "postern.readiness" . | nindent 10 }}
           resources: {{ toJson .Values.node.resources }}
           env:
+            - name: MACHINE_ADDRESS
+              valueFrom: {fieldRef: {fieldPath: status.hostIP}}
             - name: POSTERN_INTERNAL_CIDRS
-              value: {{ printf "$(KUBERNETES_SERVICE_HOST) %s" (include "postern.internalCidrs" .) | quote }}
+              value: {{ printf "$(KUBERNETES_SERVICE_HOST) $(MACHINE_ADDRESS) %s" (include "postern.internalCidrs" .) | quote }}
             {{- include "postern.env" (mergeOverwrite $env .Values.node.env) | indent 12 }}
           volumeMounts:
             {{- include "postern.mounts" . | nindent 12 }}

@@ -5,7 +5,7 @@ const { assert, client, output } = require("./support");
 
 const kubectl = async (line) => (await exec(`${process.env.KUBECTL} ${line}`)).stdout;
 
-test("a streamed command loses nothing while every replica is replaced", async () => {
+test("a streamed command loses nothing, and short ones each run once, while every replica is replaced", async () => {
   const box = await client.createSandbox();
   const counting = "i=0; until [ -e /stop ]; do echo $((i++)); sleep 0.1; done";
   let streamed = "";
@@ -15,7 +15,12 @@ test("a streamed command loses nothing while every replica is replaced", async (
   const old = (await kubectl(`get pods ${replicas} -o name`)).trim().split("\n");
   assert.equal(old.length, 4);
   await kubectl(`rollout restart deployments ${replicas}`);
-  await kubectl(`wait --for=delete --timeout=300s ${old.join(" ")}`);
+  let replaced = false;
+  const waiting = kubectl(`wait --for=delete --timeout=300s ${old.join(" ")}`).finally(() => (replaced = true));
+  for (let count = 1; !replaced; count++) {
+    assert.equal(await output(box, "echo >> /ran; sleep 0.1; wc -l < /ran"), String(count));
+  }
+  await waiting;
   assert.notEqual(streamed, "");
   await output(box, "touch /stop");
 

@@ -1,10 +1,10 @@
 package dev.postern.bench;
 
-import dev.postern.e2e.Stack;
-import java.util.Map;
 import dev.postern.e2e.Box;
 import dev.postern.e2e.Result;
+import dev.postern.e2e.Stack;
 import java.time.Duration;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The node as shipped, loaded from inside a sandbox. */
@@ -30,7 +30,8 @@ final class PosternProxy implements Proxy {
   /** In a stack of its own, beside a native one. */
   static PosternProxy onTheJvm(Lab lab) {
     Stack stack = lab.world().addStack(Map.of("POSTERN_BUILD", "jvm"));
-    return new PosternProxy(lab, stack, stack.api().boxAuthorizedFor(Lab.ORIGIN, Lab.AUTHORIZATION));
+    return new PosternProxy(
+        lab, stack, stack.api().boxAuthorizedFor(Lab.ORIGIN, Lab.AUTHORIZATION));
   }
 
   @Override

@@ -1,16 +1,16 @@
 package dev.postern.bench;
 
+import dev.postern.e2e.Api;
+import dev.postern.e2e.Box;
+import dev.postern.e2e.Stack;
+import dev.postern.e2e.Unchecked;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.postern.e2e.Stack;
-import dev.postern.e2e.Api;
-import dev.postern.e2e.Box;
-import dev.postern.e2e.Unchecked;
-import java.net.Socket;
 
 /** How soon each service is ready while the others run, and its memory once it has idled. */
 final class Start implements Workload {
@@ -37,15 +37,18 @@ final class Start implements Workload {
     }
   }
 
-  private static double millisToReady(Stack stack, String service) throws IOException, InterruptedException {
+  private static double millisToReady(Stack stack, String service)
+      throws IOException, InterruptedException {
     var command = new ArrayList<String>();
     if (service.equals("proxy-node")) {
       command.addAll(List.of(Stack.CHECKOUT + "/deploy/bin/postern-node", stack.home() + "/node"));
     }
-    command.addAll(stack.launcher(service, stack.home().resolve("config/" + service + ".properties")));
+    command.addAll(
+        stack.launcher(service, stack.home().resolve("config/" + service + ".properties")));
     int port = stack.port(service + "-health");
     long begun = System.nanoTime();
-    Process process = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+    Process process =
+        new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
     try {
       while (!isReady(stack.api(), port)) {
         if (!process.isAlive()) {

@@ -57,6 +57,31 @@ class ComposeTest {
   }
 
   @Test
+  void anEarlierImagesSnapshotStaysUntilItsLastBoxIsGone() {
+    Box box = docker.workingBox(api);
+    // As if an earlier image had brought the snapshot that the box is on.
+    docker.sh(
+        """
+        compose stop proxy-node
+        compose run --rm --no-deps --entrypoint sh proxy-node -ec '
+          cd /var/lib/postern/snapshot; mv "$(readlink rootfs)" earlier; touch earlier/old
+          ln -sfn "$PWD/earlier" ../node/sandboxes/%s/snapshot'
+        compose up --wait
+        """
+            .formatted(box.id()));
+
+    box.run("test -e /old").output();
+    docker.workingBox(api).run("test ! -e /old").output();
+
+    box.delete();
+    assertThat(
+            docker.sh(
+                "compose restart proxy-node; compose up --wait; compose exec proxy-node ls /var/lib/postern/snapshot"))
+        .contains("rootfs")
+        .doesNotContain("earlier");
+  }
+
+  @Test
   void vaultIsUnsealedAfterACrashToo() {
     docker.sh("compose kill vault; docker start postern-vault-1");
 

@@ -15,6 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -59,6 +60,11 @@ class KubernetesTest {
     cluster.close();
   }
 
+  @BeforeEach
+  void removeBoxes() {
+    api.boxes().forEach(Box::delete);
+  }
+
   @Test
   @Order(1)
   void replicasThatStartedTogetherMigratedOnceAndNoneCrashed() {
@@ -80,8 +86,8 @@ class KubernetesTest {
             "kubectl get pod -l app.kubernetes.io/component=sandbox-api -o jsonpath='{.items[0].status.podIP}'");
     List<String> targets =
         List.of(
-            "kubernetes.default.svc:443",
-            "postern-sandbox-api:7400",
+            "kubernetes.default.svc.cluster.local:443",
+            "postern-sandbox-api.default.svc.cluster.local:7400",
             "198.51.100.1:443",
             serviceOf("postern"),
             pod + ":7400");
@@ -103,7 +109,6 @@ class KubernetesTest {
     assertThat(
             cluster.sh("kubectl exec postern-proxy-node-0 -- sh -c 'ls /run/secrets 2>&1 || true'"))
         .contains("No such file");
-    box.delete();
   }
 
   @Test
@@ -129,7 +134,6 @@ class KubernetesTest {
         assertThat(count.get()).isGreaterThan(2);
       }
     }
-    box.delete();
   }
 
   @Test
@@ -145,7 +149,6 @@ class KubernetesTest {
       assertThat(box.run("pgrep -x sleep").stdout()).isEmpty();
     }
     assertThat(sandboxesOnEachNode()).containsExactly(1, 1);
-    boxes.forEach(Box::delete);
   }
 
   /** The first release's servers stand in for the operator's own, so this comes last. */

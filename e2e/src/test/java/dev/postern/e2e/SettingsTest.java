@@ -28,6 +28,7 @@ class SettingsTest extends EndToEnd {
           """
           sandbox-api, quarkus.datasource.password, pre${hunter2-hunter2}, QUARKUS_DATASOURCE_PASSWORD
           sandbox-api, quarkus.datasource.jdbc.url, , quarkus.datasource.jdbc.url
+          sandbox-api, quarkus.datasource.jdbc.url, postgres://me:hunter2-hunter2@127.0.0.1/db, QUARKUS_DATASOURCE_JDBC_URL
           sandbox-api, postern.public-url, example.com, POSTERN_PUBLIC_URL
           sandbox-api, postern.public-url, , postern.public-url
           sandbox-api, postern.operator-key-sha256, hunter2-hunter2, POSTERN_OPERATOR_KEY_SHA256

@@ -38,7 +38,7 @@ class ProxyCaTest extends ServiceTest {
       var certificate =
           (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(pem);
       assertThat(certificate.getSubjectX500Principal().getName())
-          .isEqualTo("CN=Postern node first");
+          .isEqualTo("CN=Postern node " + NODE.id());
       assertThat(certificate.getBasicConstraints()).isZero();
       assertThat(
               Duration.between(

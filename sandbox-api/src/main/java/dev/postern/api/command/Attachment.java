@@ -1,5 +1,7 @@
 package dev.postern.api.command;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Field;
@@ -22,10 +24,13 @@ final class Attachment {
   /** Input that a command has not read yet. Up to this, a {@code kill} does not wait behind it. */
   private static final int MAX_WAITING_INPUT = 8 << 20;
 
+  private static final int HAND_OVER_SECONDS = 4;
+
   private final Socket socket;
   private final NodeClient nodes;
   private final Sandbox sandbox;
   private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> served = new CompletableFuture<>();
   private final Semaphore inputRoom = new Semaphore(MAX_WAITING_INPUT);
 
   Attachment(Socket socket, NodeClient nodes, Sandbox sandbox) {
@@ -51,6 +56,8 @@ final class Attachment {
       }
     } catch (ApiError e) {
       fail("InvalidRequest", String.valueOf(e.getMessage()));
+    } finally {
+      served.complete(true);
     }
   }
 
@@ -59,8 +66,8 @@ final class Attachment {
       nodes
           .exec(sandbox.current().node(), request)
           .forEachRemaining(event -> {
-            started.complete(true);
             socket.send(Frames.of(event, request));
+            started.complete(true);
           });
       socket.close();
     } catch (StatusRuntimeException e) {
@@ -76,6 +83,19 @@ final class Attachment {
     } finally {
       started.complete(false);
     }
+  }
+
+  /**
+   * Sends the client to another replica. Returns once all that it sent here has been passed on, or
+   * after a while. A command that is just starting is waited for, so that the client knows its id.
+   */
+  void handOver() {
+    if (started.completeOnTimeout(false, HAND_OVER_SECONDS, SECONDS).join()) {
+      socket.abort();
+    } else {
+      socket.close();
+    }
+    served.completeOnTimeout(false, HAND_OVER_SECONDS, SECONDS).join();
   }
 
   /** The command's id makes another try safe. */

@@ -94,11 +94,6 @@ final class Socket {
   }
 
   void abort() {
-    socket.close(INTERNAL_ERROR, "the sandbox's node is out of reach");
-  }
-
-  /** Has the client reattach, through another replica. */
-  Future<Void> handOver() {
-    return socket.close(INTERNAL_ERROR, "this replica of the API is ending");
+    socket.close(INTERNAL_ERROR, "the way to the sandbox's node has ended; reconnect");
   }
 }

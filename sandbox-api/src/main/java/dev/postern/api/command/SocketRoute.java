@@ -13,7 +13,6 @@ import dev.postern.peer.Drain;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
 import io.quarkus.virtual.threads.VirtualThreads;
-import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -23,11 +22,11 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
 
 /** {@code GET {dataplane_url}/execute/ws}. A refusal before the upgrade is an ordinary reply. */
 @Singleton
@@ -39,7 +38,7 @@ class SocketRoute implements HttpServerOptionsCustomizer {
   private final Lifecycle lifecycle;
   private final NodeClient nodes;
   private final ExecutorService threads;
-  private final Map<ServerWebSocket, Socket> open = new ConcurrentHashMap<>();
+  private final Set<Attachment> open = ConcurrentHashMap.newKeySet();
 
   SocketRoute(
       Authentication authentication,
@@ -72,12 +71,14 @@ class SocketRoute implements HttpServerOptionsCustomizer {
   }
 
   void handOver(@Observes @Priority(Drain.PRIORITY + 1) ShutdownDelayInitiatedEvent event) {
-    Future.join(open.values().stream().map(Socket::handOver).toList())
-        .timeout(2, TimeUnit.SECONDS)
-        .otherwiseEmpty()
-        .toCompletionStage()
-        .toCompletableFuture()
-        .join();
+    while (!open.isEmpty()) { // An upgrade that was under way may add one.
+      try (var each = Executors.newVirtualThreadPerTaskExecutor()) {
+        for (Attachment attachment : open) {
+          open.remove(attachment);
+          each.execute(attachment::handOver);
+        }
+      }
+    }
   }
 
   private void admit(RoutingContext http, io.vertx.core.Context loop) {
@@ -104,15 +105,16 @@ class SocketRoute implements HttpServerOptionsCustomizer {
                   opened.writePing(Buffer.buffer());
                   threads.execute(() -> closeIfRevoked(http.request(), opened));
                 });
-    var socket =
-        new Socket(
-            opened,
-            () -> {
-              http.vertx().cancelTimer(timer);
-              open.remove(opened);
-            });
-    open.put(opened, socket);
-    threads.execute(new Attachment(socket, nodes, sandbox)::serve);
+    var socket = new Socket(opened, () -> http.vertx().cancelTimer(timer));
+    var attachment = new Attachment(socket, nodes, sandbox);
+    open.add(attachment);
+    threads.execute(() -> {
+      try {
+        attachment.serve();
+      } finally {
+        open.remove(attachment);
+      }
+    });
   }
 
   private void closeIfRevoked(HttpServerRequest request, ServerWebSocket socket) {

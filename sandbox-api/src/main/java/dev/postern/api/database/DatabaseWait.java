@@ -5,11 +5,11 @@ import dev.postern.peer.Dependency;
 import io.quarkus.flyway.FlywayConfigurationCustomizer;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.inject.Singleton;
-import java.net.URL;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 
 /** Waits for the database before the migrations. Flyway would wait on a wrong password too. */
@@ -19,6 +19,12 @@ class DatabaseWait implements FlywayConfigurationCustomizer {
 
   @Override
   public void customize(FluentConfiguration flyway) {
+    // The pool would quote it, with any password that it holds.
+    String url = ConfigProvider.getConfig().getValue("quarkus.datasource.jdbc.url", String.class);
+    if (!url.matches("jdbc:postgresql://[^/@?]+/[^/?]+(\\?.*)?")) {
+      throw new ConfigurationException(
+          URL + ": write jdbc:postgresql://HOST[:PORT]/DATABASE[?OPTIONS]");
+    }
     Dependency.await("the database", URL, () -> outage(flyway.getDataSource()));
   }
 
@@ -29,7 +35,7 @@ class DatabaseWait implements FlywayConfigurationCustomizer {
       String state = String.valueOf(e.getSQLState());
       // Not listening, starting or stopping, or out of connections.
       boolean passing = e.getSQLState() == null || state.matches("0800[16]|57P0.|53300");
-      if (state.startsWith("28") || state.equals("08004")) {
+      if (state.startsWith("28")) {
         throw wrong("QUARKUS_DATASOURCE_USERNAME or QUARKUS_DATASOURCE_PASSWORD", e);
       }
       if (!passing || Throwables.getRootCause(e) instanceof GeneralSecurityException) {

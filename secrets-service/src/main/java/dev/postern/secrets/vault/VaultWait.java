@@ -10,7 +10,6 @@ import io.quarkus.vault.runtime.config.VaultRuntimeConfig;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
-import java.net.URL;
 import java.security.GeneralSecurityException;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
