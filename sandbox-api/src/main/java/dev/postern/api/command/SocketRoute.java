@@ -22,6 +22,7 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -73,7 +74,7 @@ class SocketRoute implements HttpServerOptionsCustomizer {
   void handOver(@Observes @Priority(Drain.PRIORITY + 1) ShutdownDelayInitiatedEvent event) {
     while (!open.isEmpty()) { // An upgrade that was under way may add one.
       try (var each = Executors.newVirtualThreadPerTaskExecutor()) {
-        for (Attachment attachment : open) {
+        for (Attachment attachment : List.copyOf(open)) {
           open.remove(attachment);
           each.execute(attachment::handOver);
         }
