@@ -2,6 +2,7 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -37,6 +38,15 @@ class RawTcpTest extends EndToEnd {
                 .formatted(port));
 
     assertThat(result.output()).isEqualTo("banner\necho");
+  }
+
+  @Test
+  void soIsOneThatSpeaksAndEndsAtOnce() {
+    internet.tcp("raw.test", 7000, socket -> socket.end(Buffer.buffer("hello\n")));
+
+    Result result = box.run("for i in {1..200}; do cat </dev/tcp/raw.test/7000; done");
+
+    assertThat(result.output().lines()).hasSize(200).containsOnly("hello");
   }
 
   @Test

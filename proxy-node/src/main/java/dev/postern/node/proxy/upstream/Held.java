@@ -70,6 +70,14 @@ public final class Held extends ChannelInboundHandlerAdapter {
     bytes.add(message);
   }
 
+  /** The stream's end must not overtake its bytes. It is announced again after them. */
+  @Override
+  public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+    if (!(event instanceof ChannelInputShutdownEvent)) {
+      ctx.fireUserEventTriggered(event);
+    }
+  }
+
   @Override
   public void handlerRemoved(ChannelHandlerContext ctx) {
     while (!bytes.isEmpty()) {
