@@ -2,6 +2,7 @@ package dev.postern.bench;
 
 import dev.postern.e2e.Stack;
 import dev.postern.e2e.World;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -22,12 +23,19 @@ public final class Bench {
     WORKLOADS.put("lists", new Lists());
     WORKLOADS.put("http1", new Throughput("Kept-alive HTTP/1.1", "--h1 --clients=32"));
     WORKLOADS.put("http2", new Throughput("HTTP/2", "--clients=4 --max-concurrent-streams=8"));
+    WORKLOADS.put("download", Throughput.ofDownloads("Downloads of 1 MiB", "text"));
+    WORKLOADS.put("gzip", Throughput.ofDownloads("The same under gzip", "text.gz"));
     WORKLOADS.put("signed", new SignedRequests());
     WORKLOADS.put("start", new Start()); // Last, since it leaves the services cold.
 
     PROXIES.put("postern", PosternProxy::new);
     if (Stack.NATIVE) {
-      PROXIES.put("jvm", PosternProxy::onTheJvm);
+      PROXIES.put("jvm", lab -> PosternProxy.onTheJvm(lab, Stack.CHECKOUT));
+    }
+    String baseline = System.getenv("BASELINE");
+    if (baseline != null) {
+      PROXIES.put(
+          "baseline", lab -> PosternProxy.onTheJvm(lab, Path.of(baseline).toAbsolutePath()));
     }
     PROXIES.put("nginx", NginxProxy::new);
     PROXIES.put("go", GoProxy::new);

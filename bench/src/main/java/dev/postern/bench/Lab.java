@@ -3,7 +3,10 @@ package dev.postern.bench;
 import dev.postern.e2e.Box;
 import dev.postern.e2e.Host;
 import dev.postern.e2e.Result;
+import dev.postern.e2e.Stack;
+import dev.postern.e2e.Unchecked;
 import dev.postern.e2e.World;
+import java.nio.file.Files;
 import java.util.Map;
 
 /** What all measurements share: a stack, one origin and one client. */
@@ -17,14 +20,27 @@ final class Lab {
   /** The origin answers 401 to a request without the credential. */
   Lab(World world) {
     this.world = world;
-    Nginx.start(world, ORIGIN, "origin.conf", Map.of("body", "x".repeat(BODY_BYTES)));
+    Nginx.start(
+        world,
+        ORIGIN,
+        "origin.conf",
+        Map.of("body", "x".repeat(BODY_BYTES), "files", world.shared().toString()));
     // With its own libraries and loader, the very same client runs in a sandbox and outside.
     String copy =
         """
         program=$(command -v h2load)
         cp "$program" $(ldd "$program" | grep -o '/[^ ]*') "$0"
+        find "$1" -name '*.java' -path '*/src/*' | sort | xargs cat 2>/dev/null | head -c 1M >"$0/text"
+        gzip --keep "$0/text"
         """;
-    Host.run("sh", "-ec", copy, world.shared().toString()).output();
+    Host.run("sh", "-ec", copy, world.shared().toString(), Stack.CHECKOUT.toString()).output();
+  }
+
+  /** Of one of the origin's files, or with none of its usual body. */
+  long sizeOf(String file) {
+    return file.isEmpty()
+        ? BODY_BYTES
+        : Unchecked.get(() -> Files.size(world.shared().resolve(file)));
   }
 
   World world() {

@@ -18,11 +18,11 @@ final class LoadReport {
   private LoadReport() {}
 
   /** Fails unless every reply was a success with its whole body, under the agreed cipher. */
-  static long goodReplies(String report) {
+  static long goodReplies(String report, long bodyBytes) {
     Matcher match = FLAWLESS.matcher(report);
     if (match.find()) {
       long replies = Long.parseLong(match.group("replies"));
-      if (Long.parseLong(match.group("bytes")) >= replies * Lab.BODY_BYTES) {
+      if (Long.parseLong(match.group("bytes")) >= replies * bodyBytes) {
         return replies;
       }
     }

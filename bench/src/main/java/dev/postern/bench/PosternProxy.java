@@ -3,6 +3,7 @@ package dev.postern.bench;
 import dev.postern.e2e.Box;
 import dev.postern.e2e.Result;
 import dev.postern.e2e.Stack;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,9 +28,9 @@ final class PosternProxy implements Proxy {
     this.box = box;
   }
 
-  /** In a stack of its own, beside a native one. */
-  static PosternProxy onTheJvm(Lab lab) {
-    Stack stack = lab.world().addStack(Map.of("POSTERN_BUILD", "jvm"));
+  /** That checkout's JVM build, in a stack of its own. */
+  static PosternProxy onTheJvm(Lab lab, Path checkout) {
+    Stack stack = lab.world().addStack(checkout, Map.of("POSTERN_BUILD", "jvm"));
     return new PosternProxy(
         lab, stack, stack.api().boxAuthorizedFor(Lab.ORIGIN, Lab.AUTHORIZATION));
   }
@@ -41,7 +42,7 @@ final class PosternProxy implements Proxy {
 
   @Override
   public boolean warmsUp() {
-    return true;
+    return !Stack.NATIVE || !stack.equals(lab.world().stack());
   }
 
   @Override

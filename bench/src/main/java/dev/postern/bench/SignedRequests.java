@@ -21,7 +21,7 @@ final class SignedRequests implements Workload {
       var rules = new LinkedHashMap<String, Proxy>();
       rules.put("signed", new PosternProxy(lab, boxes.signing()));
       rules.put("header", new PosternProxy(lab, boxes.plain()));
-      new Throughput("Small S3 requests", LOAD, "signed").run(lab, rules, effort);
+      new Throughput("Small S3 requests", LOAD, "signed", "").run(lab, rules, effort);
     }
   }
 }

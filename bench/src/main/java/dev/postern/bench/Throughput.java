@@ -9,10 +9,16 @@ import java.util.Map;
  *
  * @param load h2load's options and URL
  * @param subject the proxy that is compared with each of the others
+ * @param file the one that is downloaded, if any. Its code is little, and is compiled sooner
  */
-record Throughput(String title, String load, String subject) implements Workload {
+record Throughput(String title, String load, String subject, String file) implements Workload {
   Throughput(String title, String h2loadOptions) {
-    this(title, h2loadOptions + " https://" + Lab.ORIGIN + "/", "postern");
+    this(title, h2loadOptions + " https://" + Lab.ORIGIN + "/", "postern", "");
+  }
+
+  static Throughput ofDownloads(String title, String file) {
+    return new Throughput(
+        title, "--h1 --clients=4 https://" + Lab.ORIGIN + "/" + file, "postern", file);
   }
 
   @Override
@@ -20,12 +26,15 @@ record Throughput(String title, String load, String subject) implements Workload
     System.out.printf(
         "%n%s, requests per CPU-second: median (range) of %d rounds of %d s%n",
         title, effort.rounds(), effort.roundSeconds());
-    proxies.values().forEach(proxy -> rate(proxy, proxy.warmsUp() ? effort.warmUpSeconds() : 1));
+    int warmUp = Math.ceilDiv(effort.warmUpSeconds(), file.isEmpty() ? 1 : 4);
+    proxies.values().forEach(proxy -> rate(lab, proxy, proxy.warmsUp() ? warmUp : 1));
 
     var rates = new LinkedHashMap<String, Samples>();
     for (int round = 0; round < effort.rounds(); round++) {
       proxies.forEach((name, proxy) ->
-          rates.computeIfAbsent(name, _ -> new Samples()).add(rate(proxy, effort.roundSeconds())));
+          rates
+              .computeIfAbsent(name, _ -> new Samples())
+              .add(rate(lab, proxy, effort.roundSeconds())));
     }
 
     rates.forEach((name, rate) -> System.out.printf("  %-16s %s%n", name, rate.summary("%,.0f")));
@@ -37,12 +46,12 @@ record Throughput(String title, String load, String subject) implements Workload
     }
   }
 
-  private double rate(Proxy proxy, int seconds) {
+  private double rate(Lab lab, Proxy proxy, int seconds) {
     String arguments =
         "--duration=%d --tls13-ciphers=%s %s".formatted(seconds, LoadReport.CIPHER, load);
     Duration before = proxy.cpuTime();
     String report = proxy.load(arguments).output();
     Duration used = proxy.cpuTime().minus(before);
-    return LoadReport.goodReplies(report) / (used.toNanos() / 1e9);
+    return LoadReport.goodReplies(report, lab.sizeOf(file)) / (used.toNanos() / 1e9);
   }
 }

@@ -19,7 +19,7 @@ class LoadReportTest {
 
   @Test
   void aFlawlessRunCounts() {
-    assertThat(LoadReport.goodReplies(REPORT)).isEqualTo(1000);
+    assertThat(LoadReport.goodReplies(REPORT, Lab.BODY_BYTES)).isEqualTo(1000);
   }
 
   @ParameterizedTest
@@ -32,6 +32,6 @@ class LoadReportTest {
   })
   void aRunWithAFlawDoesNot(String good, String bad) {
     assertThatIllegalStateException()
-        .isThrownBy(() -> LoadReport.goodReplies(REPORT.replace(good, bad)));
+        .isThrownBy(() -> LoadReport.goodReplies(REPORT.replace(good, bad), Lab.BODY_BYTES));
   }
 }

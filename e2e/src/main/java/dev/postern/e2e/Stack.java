@@ -2,6 +2,7 @@ package dev.postern.e2e;
 
 import static java.util.stream.Collectors.joining;
 
+import io.vertx.core.json.JsonObject;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -21,10 +22,16 @@ public final class Stack {
 
   public static final boolean NATIVE = "native".equals(System.getenv("POSTERN_BUILD"));
 
+  private final Path checkout;
   private final Path home;
   private final Map<String, String> settings;
 
   public Stack(Path home, Map<String, String> settings) {
+    this(CHECKOUT, home, settings);
+  }
+
+  private Stack(Path checkout, Path home, Map<String, String> settings) {
+    this.checkout = checkout;
     this.home = home;
     this.settings = new HashMap<>(settings);
     this.settings.put("POSTERN_HOME", home.toString());
@@ -36,7 +43,7 @@ public final class Stack {
 
   /** Runs {@code postern-stack} with these arguments. */
   public Result command(String... arguments) {
-    return run(settings, CHECKOUT.resolve("deploy/bin/postern-stack").toString(), arguments);
+    return run(settings, checkout.resolve("deploy/bin/postern-stack").toString(), arguments);
   }
 
   public void up() {
@@ -55,14 +62,14 @@ public final class Stack {
   /** The same for any service. */
   public void restart(String service, Map<String, String> more) {
     kill(service);
-    at(home, more).up();
+    at(checkout, home, more).up();
   }
 
   /** A stack with the same settings, and these too. */
-  Stack at(Path otherHome, Map<String, String> more) {
+  Stack at(Path otherCheckout, Path otherHome, Map<String, String> more) {
     var all = new HashMap<>(settings);
     all.putAll(more);
-    return new Stack(otherHome, all);
+    return new Stack(otherCheckout, otherHome, all);
   }
 
   /** The command that runs this stack's build of a service, with the settings in that file. */
@@ -112,7 +119,20 @@ public final class Stack {
   }
 
   public String logs() {
-    return SERVICES.stream().map(this::log).collect(joining());
+    return Stream.concat(SERVICES.stream(), Stream.of("egress")).map(this::log).collect(joining());
+  }
+
+  /** The fields of each line of this category in a log. */
+  public List<JsonObject> lines(String log, String category) {
+    return log(log)
+        .lines()
+        .filter(line -> line.contains("\"loggerName\":\"" + category + "\"") && line.endsWith("}"))
+        .map(line -> new JsonObject(line).getJsonObject("mdc"))
+        .toList();
+  }
+
+  public String metrics(String service) {
+    return api().get("http://127.0.0.1:" + port(service + "-health") + "/q/metrics").ok().body();
   }
 
   /** Every row of the database, as SQL. */

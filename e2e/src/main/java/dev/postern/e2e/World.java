@@ -36,9 +36,9 @@ public record World(Path dir, Path shared, Stack stack, Internet internet, List<
     return world;
   }
 
-  /** One more running stack on the same internet, with these settings too. */
-  public Stack addStack(Map<String, String> more) {
-    others.add(stack.at(dir.resolve("home " + others.size()), more));
+  /** One more running stack on the same internet, of that checkout and with these settings too. */
+  public Stack addStack(Path checkout, Map<String, String> more) {
+    others.add(stack.at(checkout, dir.resolve("home " + others.size()), more));
     others.getLast().up();
     return others.getLast();
   }
