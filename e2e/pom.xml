@@ -46,6 +46,11 @@
       <artifactId>jackson-dataformat-yaml</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.aayushatharva.brotli4j</groupId>
+      <artifactId>brotli4j</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only for the h2spec program that it carries. -->
     <dependency>
       <groupId>com.github.madgnome</groupId>

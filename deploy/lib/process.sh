@@ -45,7 +45,9 @@ await() {
 
 # fail NAME WHAT: shows the end of its log since it last started, without stack frames.
 fail() {
-  tac "logs/$1.log" | sed -E '/^--- started/Q; /^\s+(at |\.\.\. )/d' | tac | tail -n 15 >&2 || true
+  tac "logs/$1.log" | sed '/^--- started/Q' | tac |
+    jq --raw-input --raw-output '(fromjson? | objects | "\(.level) \(.message)\(.stackTrace // "")") // .' |
+    sed -E '/^\s+(at |\.\.\. )/d' | tail -n 15 >&2 || true
   die "$1 $2; its log is $home/logs/$1.log"
 }
 

@@ -38,6 +38,11 @@ postern.node.address=127.0.0.1:$(port proxy-node)
 postern.node.state-dir=$home/node
 postern.node.default-snapshot=$POSTERN_CACHE/snapshot
 postern.own-ports=$(all_ports)
+# Egress events go to a log that is rotated, since sandboxes decide how many there are.
+quarkus.log.category."postern.egress".handlers=egress
+quarkus.log.category."postern.egress".use-parent-handlers=false
+quarkus.log.handler.file.egress.enabled=true
+quarkus.log.handler.file.egress.path=$home/logs/egress.log
 PROPERTIES
 }
 

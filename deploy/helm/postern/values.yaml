@@ -80,4 +80,7 @@ vault:
   resources:
     requests: {cpu: 50m, memory: 256Mi}
 
-networkPolicies: true
+networkPolicies:
+  enabled: true
+  # Who may read /q/metrics, on port 7409, as peers of a NetworkPolicy: [{namespaceSelector: ...}].
+  scrapers: []

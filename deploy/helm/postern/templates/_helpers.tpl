@@ -80,6 +80,8 @@ securityContext:
 {{- end }}
 
 {{- define "postern.readiness" -}}
+ports:
+  - {name: metrics, containerPort: 7409}
 readinessProbe:
   httpGet: {path: /q/health/ready, port: 7409}
   periodSeconds: 2

@@ -14,8 +14,12 @@ spec:
         - podSelector:
             matchLabels: {{- include "postern.selector" (list $ .) | nindent 14 }}
         {{- end }}
+    {{- with $.Values.networkPolicies.scrapers }}
+    - ports: [{port: 7409}]
+      from: {{ toJson . }}
+    {{- end }}
 {{- end }}
-{{- if .Values.networkPolicies }}
+{{- if .Values.networkPolicies.enabled }}
 {{- $closed := concat
   (list "10.0.0.0/8" "172.16.0.0/12" "192.168.0.0/16" "100.64.0.0/10" "169.254.0.0/16" "fc00::/7" "fe80::/10")
   (include "postern.internalCidrs" . | splitList " " | compact) | uniq }}

@@ -2,6 +2,7 @@ package dev.postern.e2e;
 
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
+import java.util.List;
 
 /** A sandbox. */
 public record Box(Api api, String id, String name, String dataplaneUrl) {
@@ -33,6 +34,20 @@ public record Box(Api api, String id, String name, String dataplaneUrl) {
 
   public String status() {
     return api.get(path()).ok().json().getString("status");
+  }
+
+  /** The first page of its egress log, for this query. */
+  public List<JsonObject> events(String query) {
+    return api.get(path() + "/egress?" + query).ok().json().getJsonArray("events").stream()
+        .map(JsonObject.class::cast)
+        .toList();
+  }
+
+  public JsonObject explain(String method, String url) {
+    return api.send(
+            "POST", path() + "/explain", JsonObject.of("url", url, "method", method).encode())
+        .ok()
+        .json();
   }
 
   public Api.Reply patch(String proxyConfig) {

@@ -58,8 +58,7 @@ class DefaultPostureTest extends EndToEnd {
 
     assertThat(result.stderr()).contains("ConnectionResetError");
     assertThat(dialled).hasValue(0);
-    assertThat(stack.log("proxy-node"))
-        .contains("sandbox=" + box.id() + " destination=other.test:5432 refused=PORT_CLOSED");
+    assertThat(box.events("").getFirst().getString("reason")).isEqualTo("port_closed");
   }
 
   @Test

@@ -1,10 +1,12 @@
 package dev.postern.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,7 +65,22 @@ class EchoTest extends EndToEnd {
     Result cut = box.run("curl --compressed https://api.test/success");
     assertThat(cut.exitCode()).isNotZero();
     assertThat(cut.stdout()).isEmpty();
-    assertThat(stack.logs()).contains("it holds a credential").doesNotContain(secret);
+    assertThat(box.events("decision=deny").getFirst().getString("message"))
+        .contains("it holds a credential");
+    assertThat(stack.logs()).doesNotContain(secret);
+  }
+
+  @Test
+  void aValueThatWasJustReplacedIsStillMaskedInAReplyUnderWay() {
+    var asked = new CompletableFuture<HttpServerRequest>();
+    internet.https("api.test").answer(asked::complete);
+    var seen = CompletableFuture.supplyAsync(() -> box.run("curl https://api.test").output());
+    HttpServerRequest request = asked.orTimeout(1, MINUTES).join();
+
+    box.patch("{\"rules\": []}").ok();
+    request.response().end(request.getHeader("Authorization"));
+
+    assertThat(seen.join()).isEqualTo("Bearer " + stars);
   }
 
   @Test

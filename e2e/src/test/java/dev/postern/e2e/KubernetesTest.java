@@ -1,6 +1,7 @@
 package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -94,17 +95,15 @@ class KubernetesTest {
     Box box = cluster.workingBox(api);
     box.patch(JsonObject.of("access_control", JsonObject.of("allow_list", targets)).encode()).ok();
 
-    for (String target : targets) {
-      Result result =
-          box.run(
-              "curl -ksS -m 20 "
-                  + (target.endsWith(":443") ? "https://" : "http://")
-                  + target
-                  + "/version");
-      assertThat(result.stdout() + result.stderr())
-          .as(target)
-          .containsAnyOf("leads to a private address", "reset by peer");
-    }
+    targets.forEach(target ->
+        box.run("curl -ks -m 20 " + (target.endsWith(":443") ? "https://" : "http://") + target));
+
+    await()
+        .untilAsserted(() ->
+            assertThat(box.events("decision=deny"))
+                .map(event -> event.getString("reason"))
+                .hasSameSizeAs(targets)
+                .containsOnly("address_guarded"));
     assertThat(box.run("ls /run/secrets /run/postern").stderr().lines()).hasSize(2);
     assertThat(
             cluster.sh("kubectl exec postern-proxy-node-0 -- sh -c 'ls /run/secrets 2>&1 || true'"))

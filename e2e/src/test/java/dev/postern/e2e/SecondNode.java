@@ -24,6 +24,7 @@ final class SecondNode implements AutoCloseable {
       postern.tls.dir=tls
       postern.node.state-dir=state
       postern.node.address=127.0.0.1:9443
+      quarkus.log.handler.file.egress.path=egress.log
       quarkus.http.ssl-port=9443
       quarkus.management.port=9444
       """;

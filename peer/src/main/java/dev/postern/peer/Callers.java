@@ -2,12 +2,15 @@ package dev.postern.peer;
 
 import io.grpc.Context;
 import io.grpc.Contexts;
+import io.grpc.ForwardingServerCall;
 import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.Timer;
 import io.quarkus.grpc.GlobalInterceptor;
 import jakarta.inject.Singleton;
 import java.security.cert.X509Certificate;
@@ -15,7 +18,7 @@ import java.util.Optional;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 
-/** Names the caller of each gRPC call, and refuses a call that no peer made. */
+/** Names the caller of each gRPC call and times it, and refuses a call that no peer made. */
 @Singleton
 @GlobalInterceptor
 public class Callers implements ServerInterceptor {
@@ -45,7 +48,21 @@ public class Callers implements ServerInterceptor {
       return new ServerCall.Listener<>() {};
     }
     return Contexts.interceptCall(
-        Context.current().withValue(CALLER, caller.get()), call, headers, next);
+        Context.current().withValue(CALLER, caller.get()), timed(call), headers, next);
+  }
+
+  private static <Q, R> ServerCall<Q, R> timed(ServerCall<Q, R> call) {
+    Timer.Sample begun = Timer.start();
+    return new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
+      @Override
+      public void close(Status status, Metadata trailers) {
+        String method = getMethodDescriptor().getFullMethodName();
+        begun.stop(
+            Metrics.timer(
+                "postern.peer.calls", "method", method, "status", status.getCode().name()));
+        super.close(status, trailers);
+      }
+    };
   }
 
   private static Optional<Peer> identify(SSLSession session) {

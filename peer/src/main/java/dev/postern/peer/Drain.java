@@ -43,6 +43,11 @@ public class Drain {
     this.timeout = timeout;
   }
 
+  /** A reply that would never end by itself should end now. */
+  public boolean hasBegun() {
+    return draining;
+  }
+
   void register(@Observes Filters filters) {
     filters.register(this::admit, 10_000);
   }

@@ -1,5 +1,6 @@
 package dev.postern.peer;
 
+import io.quarkus.arc.Unremovable;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithConverter;
 import java.nio.file.Files;
@@ -8,6 +9,7 @@ import java.util.List;
 import org.eclipse.microprofile.config.spi.Converter;
 
 /** This service's identity among its peers. */
+@Unremovable // so that it is checked where only Quarkus reads it
 @ConfigMapping(prefix = "postern.tls")
 public interface PeerConfig {
   /** Holds {@code tls.crt}, {@code tls.key} (PKCS #8) and the services' CA, {@code ca.crt}. */

@@ -9,8 +9,16 @@ public sealed interface Access {
 
   Optional<Refusal> check(Destination destination);
 
+  /** Why a destination passes, in the form of {@link Reason#code}. */
+  String allowance();
+
   /** Only what is listed. An empty list closes everything. */
   record AllowList(Destinations entries) implements Access {
+    @Override
+    public String allowance() {
+      return "in_allow_list";
+    }
+
     @Override
     public Optional<Refusal> check(Destination destination) {
       if (opensPort(destination) || onWebPorts(destination).isPresent()) {
@@ -20,7 +28,7 @@ public sealed interface Access {
           new Refusal(
               Reason.NOT_IN_ALLOW_LIST,
               "%s is not in this sandbox's allow_list; the entry \"%s\" would allow it"
-                  .formatted(destination, destination.isWeb() ? destination.host() : destination)));
+                  .formatted(destination, destination.entry())));
     }
 
     boolean opensPort(Destination destination) {
@@ -46,6 +54,11 @@ public sealed interface Access {
 
   /** Ports 80 and 443 of any host that is not listed. */
   record DenyList(Destinations entries) implements Access {
+    @Override
+    public String allowance() {
+      return "not_in_deny_list";
+    }
+
     @Override
     public Optional<Refusal> check(Destination destination) {
       Optional<Refusal> listed = checkListed(destination);

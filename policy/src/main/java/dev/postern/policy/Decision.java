@@ -13,7 +13,12 @@ public sealed interface Decision<C> {
    */
   record Forward<C>(
       Verdict<C> upstream, boolean tls, @Nullable Rule<C> rule, @Nullable Rule<C> cloud)
-      implements Decision<C> {}
+      implements Decision<C> {
+    /** Of the first rule that applies. Empty if none does. */
+    public String ruleName() {
+      return rule != null ? rule.name() : cloud != null ? cloud.name() : "";
+    }
+  }
 
   record Deny<C>(Refusal refusal) implements Decision<C> {}
 }

@@ -16,6 +16,11 @@ public record Destination(Host host, int port) {
     return port == HTTP || port == HTTPS;
   }
 
+  /** The narrowest entry of an allow list that opens it to HTTP and TLS. */
+  public String entry() {
+    return isWeb() ? host.toString() : toString();
+  }
+
   /** As it stands in a {@code Host} header. */
   public String authority(boolean tls) {
     return port == (tls ? HTTPS : HTTP) ? host.toString() : toString();

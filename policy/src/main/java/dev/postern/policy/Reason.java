@@ -1,5 +1,7 @@
 package dev.postern.policy;
 
+import com.google.common.base.Ascii;
+
 /**
  * Why something was refused, with its HTTP status and its {@code Proxy-Status} error (RFC 9209).
  */
@@ -26,7 +28,9 @@ public enum Reason {
   UPSTREAM_CERTIFICATE(502, "tls_certificate_error"),
   UPSTREAM_TLS_FAILED(502, "tls_protocol_error"),
   UPSTREAM_FAILED(502, "http_response_incomplete"),
-  TIMED_OUT(504, "connection_timeout");
+  TIMED_OUT(504, "connection_timeout"),
+  /** The sandbox's client broke off its handshake with the proxy, so nothing can be said to it. */
+  CERTIFICATE_REFUSED(400, "tls_protocol_error");
 
   private final int status;
   private final String proxyError;
@@ -34,6 +38,25 @@ public enum Reason {
   Reason(int status, String proxyError) {
     this.status = status;
     this.proxyError = proxyError;
+  }
+
+  /** Its name in the egress log. */
+  public String code() {
+    return Ascii.toLowerCase(name());
+  }
+
+  /** False if it was let out, and then the network or the origin failed. */
+  public boolean denies() {
+    return switch (this) {
+      case DNS_FAILED,
+          CONNECT_FAILED,
+          UPSTREAM_CERTIFICATE,
+          UPSTREAM_TLS_FAILED,
+          UPSTREAM_FAILED,
+          TIMED_OUT ->
+          false;
+      default -> true;
+    };
   }
 
   public int status() {

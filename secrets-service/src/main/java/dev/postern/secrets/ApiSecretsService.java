@@ -6,12 +6,14 @@ import com.google.protobuf.ByteString;
 import dev.postern.peer.Callers;
 import dev.postern.peer.Peer;
 import dev.postern.peer.Unary;
+import dev.postern.policy.BoundHosts;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
 import dev.postern.proto.ApiSecretsGrpc;
 import dev.postern.proto.BindReply;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.DestroyLoginRequest;
+import dev.postern.proto.HostPatterns;
 import dev.postern.proto.LendLoginRequest;
 import dev.postern.proto.ListSecretsReply;
 import dev.postern.proto.ListSecretsRequest;
@@ -19,6 +21,8 @@ import dev.postern.proto.LoginReply;
 import dev.postern.proto.LoginTicket;
 import dev.postern.proto.PublicKeyReply;
 import dev.postern.proto.PublicKeyRequest;
+import dev.postern.proto.ReadHostsReply;
+import dev.postern.proto.ReadHostsRequest;
 import dev.postern.proto.ReleaseReply;
 import dev.postern.proto.ReleaseRequest;
 import dev.postern.proto.WriteLoginRequest;
@@ -33,6 +37,7 @@ import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,12 +65,18 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
     Callers.require(Peer.Api.class);
     UUID workspace = workspace(request.getWorkspaceId());
     Map<SecretKey, Secret> values = wrap(request.getValuesMap(), ApiSecretsService::key);
+    Map<SecretKey, BoundHosts> hosts = new HashMap<>();
+    request
+        .getHostsMap()
+        .forEach((key, given) ->
+            hosts.put(
+                key(key), Arguments.parse("hosts", given.getPatternsList(), BoundHosts::parse)));
     List<SecretKey> deleted =
         request.getDeletedKeysList().stream().map(ApiSecretsService::key).toList();
     Unary.reply(
         caller,
         () -> {
-          secrets.write(workspace, values, deleted);
+          secrets.write(workspace, values, hosts, deleted);
           return WriteSecretsReply.getDefaultInstance();
         });
   }
@@ -76,6 +87,25 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
     UUID workspace = workspace(request.getWorkspaceId());
     Unary.reply(
         caller, () -> ListSecretsReply.newBuilder().addAllKeys(secrets.keys(workspace)).build());
+  }
+
+  @Override
+  public void readHosts(ReadHostsRequest request, StreamObserver<ReadHostsReply> caller) {
+    Callers.require(Peer.Api.class);
+    UUID workspace = workspace(request.getWorkspaceId());
+    List<SecretKey> keys = request.getKeysList().stream().map(ApiSecretsService::key).toList();
+    Unary.reply(
+        caller,
+        () -> {
+          var reply = ReadHostsReply.newBuilder();
+          secrets
+              .read(workspace, keys)
+              .forEach((key, secret) ->
+                  reply.putHosts(
+                      key,
+                      HostPatterns.newBuilder().addAllPatterns(secret.hosts().texts()).build()));
+          return reply.build();
+        });
   }
 
   @Override

@@ -13,9 +13,9 @@ final class Arguments {
     return parse("registry_id", id, UUID::fromString);
   }
 
-  static <T> T parse(String field, String text, Function<String, T> parser) {
+  static <I, T> T parse(String field, I given, Function<I, T> parser) {
     try {
-      return parser.apply(text);
+      return parser.apply(given);
     } catch (IllegalArgumentException | InvalidInput _) {
       throw Status.INVALID_ARGUMENT.withDescription(field + " is malformed").asRuntimeException();
     }

@@ -53,7 +53,7 @@ public class NodeSecretsService extends NodeSecretsGrpc.NodeSecretsImplBase {
   }
 
   private static ResolveReply reveal(Bindings.Values values) {
-    var reply = ResolveReply.newBuilder();
+    var reply = ResolveReply.newBuilder().putAllWithheld(values.withheld());
     values
         .workspaceSecrets()
         .forEach(

@@ -1,6 +1,7 @@
 package dev.postern.node.proxy;
 
 import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.egress.Event;
 import dev.postern.node.proxy.http.Session;
 import dev.postern.node.proxy.upstream.Held;
 import dev.postern.node.proxy.upstream.Refused;
@@ -9,6 +10,7 @@ import dev.postern.policy.Address;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Host;
 import dev.postern.policy.Policy;
+import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.TlsDecision;
 import dev.postern.policy.Verdict;
@@ -16,6 +18,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import java.util.HashSet;
 import java.util.Set;
@@ -30,9 +33,22 @@ final class Connection implements Session.Observer {
   /** A fatal TLS alert record: access_denied. */
   private static final byte[] ALERT = {21, 3, 3, 0, 2, 2, 49};
 
+  private static final Refusal DISTRUSTED =
+      new Refusal(
+          Reason.CERTIFICATE_REFUSED,
+          "the client broke off TLS with the proxy: if it pins a certificate or has roots of its own, have it"
+              + " trust SSL_CERT_FILE, or put the host in no_proxy");
+
   private final SandboxGate gate;
   private final Channel client;
   private Verdict<Credential> verdict;
+
+  /** Logged at its end, unless it has carried requests, which have events of their own. */
+  private final Event event;
+
+  private boolean hadRequests;
+  private boolean reached;
+  private boolean explaining;
 
   /** Whether a new verdict lets the connection carry on as it is. */
   private Predicate<Verdict<Credential>> survives = _ -> true;
@@ -44,12 +60,15 @@ final class Connection implements Session.Observer {
     this.gate = gate;
     this.client = client;
     verdict = gate.policy().decide(destination);
+    event = new Event(destination).allowed(verdict.policy(), "");
   }
 
   void start() {
+    // Later, since a closing socket may still deliver bytes, a request or a failed handshake.
+    client.closeFuture().addListener(_ -> client.eventLoop().execute(this::onClosed));
     switch (verdict.route()) {
       case RESET -> reset(verdict.refusal().orElseThrow());
-      case RAW -> relay(next -> next.route() == Verdict.Route.RAW, this::reset);
+      case RAW -> relayRaw(next -> next.route() == Verdict.Route.RAW);
       case WEB -> client.pipeline().addLast(new Sniffer(this::onProtocol));
       case WEB_OR_RAW -> {
         var greeting =
@@ -69,7 +88,17 @@ final class Connection implements Session.Observer {
     boolean wasAllowed = verdict.refusal().isEmpty();
     verdict = policy.decide(verdict.destination());
     if ((wasAllowed && verdict.refusal().isPresent()) || !survives.test(verdict)) {
+      verdict.refusal().ifPresent(event::refused);
       Sockets.reset(client);
+    }
+  }
+
+  private void onClosed() {
+    if (!hadRequests) {
+      if (!reached) {
+        verdict.refusal().ifPresent(event::refused);
+      }
+      gate.journal().add(event);
     }
   }
 
@@ -83,7 +112,7 @@ final class Connection implements Session.Observer {
       }
       case OTHER -> {
         if (opensPort(verdict)) {
-          relay(Connection::opensPort, this::reset);
+          relayRaw(Connection::opensPort);
         } else {
           onProtocol(Sniffer.Protocol.HTTP_1); // whose 400 says what would open it
         }
@@ -93,7 +122,8 @@ final class Connection implements Session.Observer {
 
   private void onGreeting(Channel origin) {
     survives = Connection::opensPort;
-    Relay.between(client, origin);
+    Relay.between(client, origin, event);
+    reach(verdict.destination().toString());
     client.pipeline().remove(Sniffer.class);
     enforce(verdict.policy());
   }
@@ -112,10 +142,11 @@ final class Connection implements Session.Observer {
       case TlsDecision.Explain(Host as, Refusal why) -> explain(as, why);
       case TlsDecision.PassThrough(Host as) ->
           relay(
+              verdict.destination().entry(),
               next -> next.onTls(serverName) instanceof TlsDecision.PassThrough,
               why -> onTls(verdict.refuseTls(as, why), serverName));
       case TlsDecision.Alert(Refusal why) -> {
-        onRefusal(why);
+        event.refused(why);
         Held.on(client);
         client
             .writeAndFlush(Unpooled.wrappedBuffer(ALERT))
@@ -128,21 +159,22 @@ final class Connection implements Session.Observer {
   private void explain(Host as, Refusal why) {
     survives = _ -> true;
     Verdict<Credential> refusing = verdict.refusing(why);
-    decrypt(
-        as,
-        gate.session(
-            () -> refusing,
-            true,
-            refusal -> {
-              onRefusal(refusal);
-              Session.windDown(client);
-            }));
+    explaining = true;
+    event.refused(why);
+    decrypt(as, gate.session(() -> refusing, true, this));
   }
 
   private void decrypt(Host as, Session session) {
     // A TLS client that ends its side has gone, and the origin should stop working for it.
     client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
-    client.pipeline().addLast(gate.leaves().serverFor(as, client.alloc()));
+    SslHandler tls = gate.leaves().serverFor(as, client.alloc());
+    tls.handshakeFuture()
+        .addListener(handshake -> {
+          if (!handshake.isSuccess()) {
+            event.refused(DISTRUSTED);
+          }
+        });
+    client.pipeline().addLast(tls);
     session.serveNegotiated(client);
   }
 
@@ -150,13 +182,20 @@ final class Connection implements Session.Observer {
     return gate.session(() -> verdict, tls, this);
   }
 
-  private void relay(Predicate<Verdict<Credential>> stillRelayed, Consumer<Refusal> onFailure) {
+  private void relayRaw(Predicate<Verdict<Credential>> stillRelayed) {
+    relay(verdict.destination().toString(), stillRelayed, this::reset);
+  }
+
+  /** {@code entry} is the narrowest of an allow list that lets this through. */
+  private void relay(
+      String entry, Predicate<Verdict<Credential>> stillRelayed, Consumer<Refusal> onFailure) {
     survives = stillRelayed;
     Held held = Held.on(client);
     Future<Channel> origin = gate.dialer().dial(verdict.destination());
     origin.addListener(_ -> {
       if (client.isOpen() && origin.isSuccess()) {
-        Relay.between(client, origin.getNow());
+        Relay.between(client, origin.getNow(), event);
+        reach(entry);
       } else if (client.isOpen()) {
         onFailure.accept(Refused.explain(origin.cause(), verdict.destination()));
       } else if (origin.isSuccess()) {
@@ -169,7 +208,7 @@ final class Connection implements Session.Observer {
   }
 
   private void reset(Refusal why) {
-    onRefusal(why);
+    event.refused(why);
     Sockets.reset(client);
   }
 
@@ -186,7 +225,23 @@ final class Connection implements Session.Observer {
   }
 
   @Override
-  public void onRefusal(Refusal why) {
-    gate.record(verdict.destination(), why);
+  public void onReached() {
+    if (!reached) {
+      reach(verdict.destination().entry());
+    }
+  }
+
+  @Override
+  public void onEnd(Event request) {
+    hadRequests = true;
+    gate.journal().add(request);
+    if (explaining) {
+      Session.windDown(client);
+    }
+  }
+
+  private void reach(String entry) {
+    reached = true;
+    gate.journal().reached(entry);
   }
 }

@@ -7,6 +7,8 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import dev.postern.node.Proxy;
 import dev.postern.node.Web;
 import dev.postern.node.proxy.dns.HostTable;
+import dev.postern.node.proxy.egress.EgressLog;
+import dev.postern.node.proxy.egress.Journal;
 import dev.postern.node.proxy.http.Download;
 import dev.postern.node.proxy.http.Origins;
 import dev.postern.node.proxy.http.OwnCalls;
@@ -19,6 +21,7 @@ import dev.postern.node.proxy.upstream.NodeGuard;
 import dev.postern.node.proxy.upstream.Resolver;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.node.proxy.upstream.UpstreamProxy;
+import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Policy;
 import io.grpc.StatusRuntimeException;
@@ -44,7 +47,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -65,15 +67,17 @@ class NettyProxy implements Proxy, Web, HealthCheck {
       new EpollEventLoopGroup(
           Runtime.getRuntime().availableProcessors(), new DefaultThreadFactory("proxy"));
   private final Map<EventLoop, Uplink> uplinks = new ConcurrentHashMap<>();
-  private final Set<SandboxGate> gates = ConcurrentHashMap.newKeySet();
+  private final Map<UUID, SandboxGate> gates = new ConcurrentHashMap<>();
+  private final EgressLog log;
   private final Authority authority;
   private final NodeGuard guard;
   private final Commons commons;
 
-  NettyProxy(ProxySettings settings, SecretsClient secrets)
+  NettyProxy(ProxySettings settings, SecretsClient secrets, EgressLog log)
       throws GeneralSecurityException, IOException {
     Optional<HostsFile> hostsFile = settings.hostsFile();
     Optional<UpstreamProxy> upstreamProxy = settings.upstreamProxy();
+    this.log = log;
     authority = new Authority(secrets, InstantSource.system());
     guard = settings.guard();
     commons =
@@ -95,7 +99,7 @@ class NettyProxy implements Proxy, Web, HealthCheck {
 
   private void watchBuffers() {
     if (Backlog.isNodeShortOfBuffers()) {
-      gates.forEach(SandboxGate::shedBacklog);
+      gates.values().forEach(SandboxGate::shedBacklog);
     }
   }
 
@@ -114,21 +118,32 @@ class NettyProxy implements Proxy, Web, HealthCheck {
     SandboxGate gate;
     try {
       authority.rootCertificate(); // a gate must never be without an issuer
+      EventLoop loop = loops.next();
+      Journal journal = log.open(sandboxId, stateDir, loop);
       gate =
           new SandboxGate(
               sandboxId,
-              loops.next(),
+              loop,
               new HostTable(stateDir.resolve("host-table")),
+              journal,
               commons,
-              gates::remove);
+              closed -> gates.remove(sandboxId, closed));
     } catch (IOException | RuntimeException e) {
       Stream.concat(Stream.of(dns), tcp.stream())
           .forEach(socket -> socket.unsafe().closeForcibly());
       throw e;
     }
-    gates.add(gate);
+    gates.put(sandboxId, gate);
     gate.listen(dns, tcp);
     return gate;
+  }
+
+  Optional<SandboxGate> gateOf(UUID sandboxId) {
+    return Optional.ofNullable(gates.get(sandboxId));
+  }
+
+  AddressGuard guard() {
+    return guard.get();
   }
 
   @Override
@@ -170,6 +185,7 @@ class NettyProxy implements Proxy, Web, HealthCheck {
 
   @PreDestroy
   void stop() {
+    gates.values().forEach(gate -> gate.journal().settle());
     loops.shutdownGracefully(0, 2, SECONDS).syncUninterruptibly();
     commons.leaves().close();
     commons.upstreamTls().close();

@@ -1,7 +1,9 @@
 package dev.postern.node.proxy;
 
+import dev.postern.node.proxy.egress.Event;
 import dev.postern.node.proxy.upstream.Failures;
 import dev.postern.node.proxy.upstream.Sockets;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -9,21 +11,25 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
+import java.util.function.IntConsumer;
 
 /** Copies one direction of a connection byte for byte, no faster than the other end takes it. */
 final class Relay extends ChannelInboundHandlerAdapter {
   private final DuplexChannel from;
   private final DuplexChannel to;
+  private final IntConsumer count;
 
-  private Relay(Channel from, Channel to) {
+  private Relay(Channel from, Channel to, IntConsumer count) {
+    this.count = count;
     this.from = (DuplexChannel) from;
     this.to = (DuplexChannel) to;
   }
 
-  static void between(Channel client, Channel origin) {
-    client.pipeline().addLast(new Relay(client, origin));
-    origin.pipeline().addLast(new Relay(origin, client));
+  static void between(Channel client, Channel origin, Event event) {
+    client.pipeline().addLast(new Relay(client, origin, event::countSent));
+    origin.pipeline().addLast(new Relay(origin, client, event::countReceived));
     origin.config().setAutoRead(true);
+    // After the line above, whose first read has Held take this option back.
     origin.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     if (!origin.isActive()) {
       Sockets.reset(client);
@@ -32,6 +38,7 @@ final class Relay extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelRead(ChannelHandlerContext ctx, Object bytes) {
+    count.accept(((ByteBuf) bytes).readableBytes());
     to.write(bytes, to.voidPromise());
   }
 

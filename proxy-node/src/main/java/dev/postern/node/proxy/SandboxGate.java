@@ -6,6 +6,8 @@ import dev.postern.node.Proxy;
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.dns.DnsResponder;
 import dev.postern.node.proxy.dns.HostTable;
+import dev.postern.node.proxy.egress.Event;
+import dev.postern.node.proxy.egress.Journal;
 import dev.postern.node.proxy.google.MetadataServer;
 import dev.postern.node.proxy.http.Origins;
 import dev.postern.node.proxy.http.OwnCalls;
@@ -56,11 +58,11 @@ final class SandboxGate implements Proxy.Gate {
   private static final Logger LOG = Logger.getLogger(SandboxGate.class);
 
   private static final int SWEEP_SECONDS = 10;
-  private static final int MAX_LOGGED_PER_SWEEP = 50;
 
   private final UUID sandboxId;
   private final EventLoop loop;
   private final HostTable hosts;
+  private final Journal journal;
   private final Leaves leaves;
   private final Budget.Share sockets;
   private final Budget.Share bodies;
@@ -76,21 +78,23 @@ final class SandboxGate implements Proxy.Gate {
   private final Map<Channel, Connection> connections = new HashMap<>();
   private final Future<?> sweeping;
   private final Consumer<SandboxGate> onClose;
-  private Policy<Credential> policy = Policy.closed();
+  private volatile Policy<Credential> policy = Policy.closed();
   private volatile Clouds clouds = Clouds.of(policy);
   private boolean closed;
-  private int refusals;
+  private boolean hasShed;
 
   SandboxGate(
       UUID sandboxId,
       EventLoop loop,
       HostTable hosts,
+      Journal journal,
       Commons commons,
       Consumer<SandboxGate> onClose) {
     this.onClose = onClose;
     this.sandboxId = sandboxId;
     this.loop = loop;
     this.hosts = hosts;
+    this.journal = journal;
     leaves = commons.leaves();
     compiler = commons.compiler();
     sockets = commons.sockets().new Share();
@@ -140,8 +144,7 @@ final class SandboxGate implements Proxy.Gate {
         address.ip().isLoopbackAddress() ? Optional.empty() : hosts.hostAt(address);
     Optional<Refusal> overLimit = sockets.take(1);
     if (overLimit.isPresent()) {
-      record(new Destination(host.orElse(address), port), overLimit.get());
-      Sockets.reset(client);
+      refuse(client, new Destination(host.orElse(address), port), overLimit.get());
       return;
     }
     clients.add(client);
@@ -160,10 +163,10 @@ final class SandboxGate implements Proxy.Gate {
           .ifPresentOrElse(
               metadata -> MetadataServer.serve(client, metadata), () -> Sockets.reset(client));
     } else if (host.isEmpty()) {
-      record(
+      refuse(
+          client,
           new Destination(address, port),
           new Refusal(Reason.ADDRESS_GUARDED, "our DNS gave no name this address"));
-      Sockets.reset(client);
     } else {
       Connection connection = new Connection(this, client, new Destination(host.get(), port));
       connections.put(client, connection);
@@ -203,6 +206,7 @@ final class SandboxGate implements Proxy.Gate {
               ownDialer.enforce();
             })
         .syncUninterruptibly();
+    journal.close();
   }
 
   /** For when the node is short of buffers. */
@@ -210,7 +214,8 @@ final class SandboxGate implements Proxy.Gate {
     loop.execute(() -> {
       List<Channel> excess = Backlog.excess(Stream.concat(clients.stream(), dialer.connections()));
       excess.forEach(Sockets::cut);
-      if (!excess.isEmpty() && ++refusals <= MAX_LOGGED_PER_SWEEP) {
+      if (!excess.isEmpty() && !hasShed) {
+        hasShed = true;
         LOG.infof(
             "sandbox=%s lost %d stalled connections: the node is short of buffers, so each sandbox may leave %d MiB unread",
             sandboxId, excess.size(), Backlog.SHARE_MEBIBYTES);
@@ -218,22 +223,19 @@ final class SandboxGate implements Proxy.Gate {
     });
   }
 
-  /** Logs a refusal. A flood of them is only counted, so that a sandbox can't fill the log. */
-  void record(Destination destination, Refusal refusal) {
-    if (++refusals <= MAX_LOGGED_PER_SWEEP) {
-      LOG.infof(
-          "sandbox=%s destination=%s refused=%s: %s",
-          sandboxId, destination, refusal.reason(), refusal.message());
-    }
+  private void refuse(SocketChannel client, Destination destination, Refusal why) {
+    journal.add(new Event(destination).refused(why));
+    Sockets.reset(client);
   }
 
   private void sweep() {
     origins.sweep();
     ownOrigins.sweep();
-    if (refusals > MAX_LOGGED_PER_SWEEP) {
-      LOG.infof("sandbox=%s had %d more refusals", sandboxId, refusals - MAX_LOGGED_PER_SWEEP);
-    }
-    refusals = 0;
+    hasShed = false;
+  }
+
+  Journal journal() {
+    return journal;
   }
 
   Policy<Credential> policy() {

@@ -148,6 +148,11 @@ public class Sandboxes {
     return used;
   }
 
+  /** The one that {@link Proxy#open} is given. It may not exist. */
+  public Path folderOf(UUID id) {
+    return dirOf(id).path();
+  }
+
   public boolean hasFiles(UUID id) {
     return Files.exists(dirOf(id).path());
   }

@@ -4,10 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.command.Commands;
 import dev.postern.node.file.FileService;
+import dev.postern.node.proxy.EgressService;
 import dev.postern.node.snapshot.SnapshotService;
 import dev.postern.peer.Callers;
 import dev.postern.peer.PeerChannels;
 import dev.postern.peer.PeerConfig;
+import dev.postern.proto.EgressGrpc;
 import dev.postern.proto.NodeSnapshotsGrpc;
 import io.grpc.Server;
 import io.grpc.TlsServerCredentials;
@@ -36,6 +38,7 @@ class NodeServer {
       Reconciler reconciler,
       Commands commands,
       SnapshotService snapshots,
+      EgressService egress,
       @Readiness Heartbeat heartbeat,
       PeerConfig identity,
       @ConfigProperty(name = "quarkus.http.host") String host,
@@ -53,6 +56,7 @@ class NodeServer {
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress(host, port), credentials)
             .addService(NodeSnapshotsGrpc.bindService(snapshots))
+            .addService(EgressGrpc.bindService(egress))
             .addService(node)
             .addService(new FileService(node::running))
             .flowControlWindow(PeerChannels.WINDOW_BYTES)

@@ -119,12 +119,8 @@ class SocketRoute implements HttpServerOptionsCustomizer {
   }
 
   private void closeIfRevoked(HttpServerRequest request, ServerWebSocket socket) {
-    try {
-      authentication.workspaceOf(request::getHeader);
-    } catch (ApiError revoked) {
+    if (authentication.isRevoked(request::getHeader)) {
       socket.close(Socket.POLICY_VIOLATION, "the API key was revoked");
-    } catch (RuntimeException _) {
-      // Commands carry on while the database is down.
     }
   }
 }

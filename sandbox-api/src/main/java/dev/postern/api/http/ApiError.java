@@ -59,6 +59,10 @@ public final class ApiError extends RuntimeException {
   }
 
   /** For a route outside Jakarta REST. */
+  public boolean isOutage() {
+    return status == 503;
+  }
+
   public void send(HttpServerResponse reply) {
     try (Response response = toResponse()) {
       response.getStringHeaders().forEach(reply::putHeader);

@@ -11,7 +11,6 @@ class UnbuiltRoutes {
           String.join(
                   "|",
                   "\\w+ BASE/boxes/[^/]+/(download-url|service-urls?)",
-                  "\\w+ BASE/boxes/[^/]+/(egress|egress/suggestion|explain)",
                   "\\w+ BASE/(volumes|templates|pools|usage)(/(?!execute$).*)?",
                   "\\w+ BASE/(?!boxes/)[^/]+/(execute/stream/.+|tunnel)")
               .replace("BASE", Routes.SANDBOXES));

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.toMap;
 import dev.postern.peer.PeerCalls;
 import dev.postern.peer.PeerCalls.Kind;
 import dev.postern.peer.PeerChannels;
+import dev.postern.proto.EgressGrpc;
+import dev.postern.proto.EgressPage;
+import dev.postern.proto.EgressQuery;
 import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.GuestFileGrpc;
@@ -20,6 +23,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /** The API's calls to nodes. Each throws {@link io.grpc.StatusRuntimeException} if it fails. */
 @Singleton
@@ -65,6 +69,19 @@ public class NodeClient {
   /** Never retried either: a body can be read only once. */
   public GuestFileGrpc.GuestFileBlockingV2Stub files(NodeAddress node) {
     return GuestFileGrpc.newBlockingV2Stub(channels.to(node.peer(), node.address()));
+  }
+
+  public <T> T egress(NodeAddress node, Function<EgressGrpc.EgressBlockingStub, T> call) {
+    return calls.call(
+        node.peer(),
+        node.address(),
+        Kind.QUICK,
+        channel -> call.apply(EgressGrpc.newBlockingStub(channel)));
+  }
+
+  /** Goes on until the current gRPC context is cancelled. */
+  public Iterator<EgressPage> followEgress(NodeAddress node, EgressQuery query) {
+    return EgressGrpc.newBlockingStub(channels.to(node.peer(), node.address())).follow(query);
   }
 
   private NodeGrpc.NodeBlockingStub stub(NodeAddress node) {

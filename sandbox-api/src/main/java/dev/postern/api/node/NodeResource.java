@@ -5,6 +5,7 @@ import static dev.postern.policy.InvalidInput.quote;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Described;
 import dev.postern.api.http.Routes;
+import dev.postern.api.workspace.Actor;
 import dev.postern.api.workspace.ForOperators;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.GET;
@@ -46,6 +47,7 @@ public class NodeResource implements ForOperators {
 
   private Holdings setDraining(String id, boolean draining) {
     nodes.setDraining(named(id).id(), draining);
+    Actor.operator("").did(draining ? "node.drain" : "node.undrain", id);
     return new Holdings(named(id), nodes.sandboxesOn(id));
   }
 

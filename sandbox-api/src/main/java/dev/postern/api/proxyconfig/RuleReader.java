@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import dev.postern.api.http.EnvVars;
 import dev.postern.api.http.Field;
 import dev.postern.policy.AwsActions;
+import dev.postern.policy.Cloud;
 import dev.postern.policy.GoogleActions;
 import dev.postern.policy.HeaderCondition;
 import dev.postern.policy.HostPattern;
@@ -82,7 +83,7 @@ record RuleReader(Credentials credentials) {
     boolean enabled = rule.get("enabled").optional(Field::bool).orElse(true);
     List<String> hosts = type.isEmpty() ? Entries.hosts(rule.get("match_hosts")) : List.of();
     List<String> alsoSigned = Entries.patterns(rule.get("also_sign_hosts"), HostPattern::parse);
-    String domain = type.equals("aws") ? "*.amazonaws.com" : "*.googleapis.com";
+    String domain = (type.equals("aws") ? Cloud.AWS : Cloud.GOOGLE).name();
     var cloud =
         new CloudReader(
             credentials,

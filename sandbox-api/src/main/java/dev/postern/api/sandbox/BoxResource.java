@@ -8,6 +8,7 @@ import dev.postern.api.http.ListQuery;
 import dev.postern.api.http.Query;
 import dev.postern.api.http.Routes;
 import dev.postern.api.snapshot.Snapshots;
+import dev.postern.api.workspace.Actor;
 import dev.postern.api.workspace.Caller;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
@@ -148,7 +149,7 @@ public class BoxResource {
   @Path("{name}")
   @Described("Delete a box and its files")
   public void delete(String name) {
-    deletion.delete(named(name).id);
+    deletion.delete(named(name).id, caller.actor());
   }
 
   @POST
@@ -165,11 +166,12 @@ public class BoxResource {
       throw field.invalid("is required");
     }
     var names = new LinkedHashSet<>(field.list(MAX_BATCH, name -> name.text().strip()));
+    Actor actor = caller.actor();
     var ending = new ArrayList<Sandbox>();
     var skipped = new ArrayList<Skipped>();
     for (String name : List.copyOf(names)) {
       Optional<Sandbox> found = sandboxes.lookUp(caller.workspace(), name);
-      found.flatMap(sandbox -> sandboxes.end(sandbox.id, Status.DELETING)).ifPresent(ending::add);
+      found.flatMap(sandbox -> deletion.begin(sandbox.id, actor)).ifPresent(ending::add);
       if (found.isEmpty()) {
         names.remove(name);
         skipped.add(new Skipped(name, "not_found"));

@@ -3,6 +3,7 @@ package dev.postern.api.sandbox;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.ProxyConfig;
 import dev.postern.api.proxyconfig.Submission;
+import dev.postern.proto.RuleSet;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.transaction.Transactional;
 import java.util.Collection;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The configs of sandboxes. Each method is one short transaction. */
 @ApplicationScoped
 @Transactional
-class Configs {
+public class Configs {
   private static final int MAX_LISTED_BYTES = 64 << 10;
   private static final String CONFIGURED =
       "select s, c.document from Sandbox s join fetch s.node"
@@ -43,6 +44,11 @@ class Configs {
         .setParameter(1, sandbox)
         .uniqueResultOptional()
         .orElseThrow(() -> Sandboxes.notFound(sandbox.toString()));
+  }
+
+  public RuleSet rulesOf(UUID sandbox) {
+    Configured box = of(sandbox);
+    return box.config().compile(box.sandbox().bindingId);
   }
 
   List<Configured> on(String node, Collection<UUID> ids) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.secret.SecretsClient;
+import dev.postern.api.workspace.Actor;
 import dev.postern.api.workspace.Caller;
 import dev.postern.proto.SandboxReport;
 import io.grpc.Status.Code;
@@ -67,6 +68,7 @@ class Creation {
     if (sandbox.revision == Sandbox.UNPUBLISHED) {
       bindAndPublish(sandbox, request.proxy().credentials());
     }
+    Actor.of(sandbox.createdBy, sandbox.workspaceId).did("box.create", sandbox.id);
     if (request.waitForReady()) {
       startOrDiscard(sandbox, request.timeout());
     } else {

@@ -3,10 +3,12 @@ package dev.postern.api.sandbox;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.secret.SecretsClient;
+import dev.postern.api.workspace.Actor;
 import dev.postern.proto.SandboxReport;
 import io.grpc.StatusRuntimeException;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Gatherers;
 import org.jboss.logging.Logger;
@@ -34,9 +36,16 @@ class Deletion {
     this.enforcement = enforcement;
   }
 
-  void delete(UUID id) {
+  /** The sandbox to erase, unless it has gone. */
+  Optional<Sandbox> begin(UUID id, Actor actor) {
+    Optional<Sandbox> ending = sandboxes.end(id, Status.DELETING);
+    ending.ifPresent(_ -> actor.did("box.delete", id));
+    return ending;
+  }
+
+  void delete(UUID id, Actor actor) {
     try {
-      sandboxes.end(id, Status.DELETING).ifPresent(this::erase);
+      begin(id, actor).ifPresent(this::erase);
     } catch (ApiError e) {
       throw ApiError.unavailable(
           "the deletion is stored, and will finish by itself; for now, " + e.getMessage());

@@ -4,6 +4,7 @@ import dev.postern.api.http.ApiError;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.sandbox.Configs.Replacement;
 import dev.postern.api.secret.SecretsClient;
+import dev.postern.api.workspace.Actor;
 import dev.postern.proto.BindReply;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -52,6 +53,8 @@ class Reconfiguration {
     } else {
       stored = storeKeepingValues(sandbox, request);
     }
+    Actor.of(request.key(), sandbox.workspaceId)
+        .did(request.proxy().isEmpty() ? "box.update" : "box.configure", sandbox.id);
     if (!enforcement.missed(List.of(stored.now().sandbox().current())).isEmpty()) {
       throw ApiError.unavailable(
           "the change is stored, but not yet enforced; the sandbox's node will catch up, and this"

@@ -1,13 +1,14 @@
 package dev.postern.api.secret;
 
+import com.google.common.collect.Maps;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.sandbox.Enforcement;
 import dev.postern.api.sandbox.Revision;
-import dev.postern.policy.Secret;
+import dev.postern.api.workspace.Actor;
+import dev.postern.api.workspace.Caller;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -29,10 +30,12 @@ class Rotation {
     this.enforcement = enforcement;
   }
 
-  /** A key with no value is deleted. */
-  void apply(UUID workspace, Map<String, Optional<Secret>> values) {
-    SecretChange change = changes.begin(workspace, values.keySet());
-    vault.write(workspace, values);
+  void apply(Caller caller, Map<String, Edit> edits) {
+    caller.requireSecretsScope();
+    Actor actor = caller.actor();
+    UUID workspace = caller.workspace();
+    SecretChange change = changes.begin(workspace, edits.keySet());
+    actor.attempt(Maps.transformValues(edits, Edit::action), () -> vault.write(workspace, edits));
     List<Revision> revisions = changes.finish(change);
     int missed = enforcement.missed(revisions).size();
     if (missed > 0) {

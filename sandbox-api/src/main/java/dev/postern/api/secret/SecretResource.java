@@ -1,5 +1,6 @@
 package dev.postern.api.secret;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
@@ -8,6 +9,7 @@ import dev.postern.api.http.Page;
 import dev.postern.api.http.Query;
 import dev.postern.api.sandbox.SecretUsers;
 import dev.postern.api.workspace.Caller;
+import dev.postern.policy.BoundHosts;
 import dev.postern.policy.HeaderValue;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
@@ -28,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's workspace secrets. No route returns a value. */
@@ -35,13 +38,19 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public class SecretResource {
   private static final int MAX_BATCH = 100;
+  private static final int MAX_HOSTS = 256;
   private static final int MAX_VALUE_BYTES = 64 << 10;
 
   record Listed(String key) {}
 
-  record Stored(String key, List<String> configs) {
-    Stored(String key) {
-      this(key, List.of());
+  record Config(String hostPattern, String source) {}
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Stored(String key, @Nullable List<Config> configs) {
+    static Stored of(String key, @Nullable List<String> hosts) {
+      return new Stored(
+          key,
+          hosts == null ? null : hosts.stream().map(host -> new Config(host, "CUSTOM")).toList());
     }
   }
 
@@ -64,7 +73,7 @@ public class SecretResource {
   @GET
   @Described(
       value = "List secrets' keys: version v1 gives a list, and v2 a page",
-      query = "page_size cursor")
+      query = "page_size cursor include_configs")
   public Object list(String version, UriInfo uri) {
     List<String> keys = vault.keys(workspace());
     if (version.equals("v1")) {
@@ -72,15 +81,19 @@ public class SecretResource {
     }
     var query = new Query(uri);
     Page page = Page.of(query);
-    query.text("include_configs");
+    boolean withHosts =
+        query.choice("include_configs", List.of("true", "false")).equals(Optional.of("true"));
     query.refuseOthers();
-    List<Stored> rest =
+    List<String> rest =
         keys.stream()
             .filter(key -> key.compareTo(page.cursor().orElse("")) > 0)
             .skip(page.offset())
-            .map(Stored::new)
             .toList();
-    return new Listing(page.items(rest), page.last(rest).map(Stored::key).orElse(null));
+    Map<String, List<String>> hosts =
+        withHosts ? vault.hosts(workspace(), page.items(rest)) : Map.of();
+    return new Listing(
+        page.items(rest).stream().map(key -> Stored.of(key, hosts.get(key))).toList(),
+        page.last(rest).orElse(null));
   }
 
   @POST
@@ -95,49 +108,57 @@ public class SecretResource {
     if (!batch.isList()) {
       throw batch.invalid("must be a list of objects, each with a key and a value");
     }
-    Map<String, Optional<Secret>> values = new HashMap<>();
+    Map<String, Edit> edits = new HashMap<>();
     for (Field entry : batch.list(MAX_BATCH, entry -> entry)) {
       String key = entry.get("key").parse(SecretKey::parse).toString();
-      entry.get("configs").refuseUnbuilt();
       Field value = entry.get("value");
       if (value.isLeftOut()) {
         throw value.invalid("is required; null deletes the secret");
       }
-      if (values.put(key, value.optional(given -> secret(key, given))) != null) {
+      Edit edit =
+          value
+              .optional(
+                  given -> new Edit(Optional.of(secret(key, given)), hosts(entry.get("configs"))))
+              .orElse(Edit.DELETE);
+      if (edits.put(key, edit) != null) {
         throw entry.get("key").invalid("is in this list twice");
       }
     }
-    rotation.apply(workspace(), values);
+    rotation.apply(caller, edits);
     return Response.ok("null", "application/json").build();
   }
 
   @PUT
   @Path("{name}")
   @Described(
-      value = "Write a secret",
+      value = "Write a secret, or the hosts that it is bound to",
       example =
           """
-          {"value": "sk-..."}
+          {"value": "sk-...", "configs": [{"host_pattern": "api.openai.com"}]}
           """)
   public Stored write(String name, InputStream body) {
     String key = keyInPath(name);
     Field entry = JsonBody.read(body);
     entry.allowOnly(List.of("key", "value", "configs"));
-    entry.get("configs").refuseUnbuilt();
-    Field value = entry.get("value");
-    if (value.isPresent()) {
-      rotation.apply(workspace(), Map.of(key, Optional.of(secret(key, value))));
-    } else if (!vault.keys(workspace()).contains(key)) {
-      throw value.invalid("is required for a new secret");
+    var edit =
+        new Edit(
+            entry.get("value").optional(value -> secret(key, value)), hosts(entry.get("configs")));
+    UUID workspace = workspace();
+    if (edit.value().isPresent() || edit.hosts().isPresent()) {
+      rotation.apply(caller, Map.of(key, edit));
     }
-    return new Stored(key);
+    List<String> hosts = vault.hosts(workspace, List.of(key)).get(key);
+    if (hosts == null && edit.value().isEmpty()) {
+      throw entry.get("value").invalid("is required for a new secret");
+    }
+    return Stored.of(key, hosts);
   }
 
   @DELETE
   @Path("{name}")
   @Described("Delete a secret")
   public void delete(String name) {
-    rotation.apply(workspace(), Map.of(keyInPath(name), Optional.empty()));
+    rotation.apply(caller, Map.of(keyInPath(name), Edit.DELETE));
   }
 
   /** Any text may be stored, but not over a value in use if no rule could use the new one. */
@@ -155,6 +176,17 @@ public class SecretResource {
               : "a sandbox uses this secret, and " + unfit.get());
     }
     return Secret.of(text);
+  }
+
+  private static Optional<BoundHosts> hosts(Field configs) {
+    return configs.optional(given -> BoundHosts.parse(given.list(MAX_HOSTS, SecretResource::host)));
+  }
+
+  private static String host(Field config) {
+    List<String> unbuilt = List.of("header_name", "header_value_template");
+    unbuilt.forEach(key -> config.get(key).refuseUnbuilt());
+    config.allowOnly(Stream.concat(Stream.of("host_pattern", "source"), unbuilt.stream()).toList());
+    return config.get("host_pattern").parse(BoundHosts::pattern).toString();
   }
 
   private UUID workspace() {

@@ -1,29 +1,29 @@
 package dev.postern.api.secret;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import dev.postern.api.ApiConfig;
 import dev.postern.api.http.ApiError;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerCalls;
-import dev.postern.policy.Secret;
 import dev.postern.proto.ApiSecretsGrpc;
 import dev.postern.proto.BindReply;
 import dev.postern.proto.BindRequest;
 import dev.postern.proto.DestroyLoginRequest;
+import dev.postern.proto.HostPatterns;
 import dev.postern.proto.LendLoginRequest;
 import dev.postern.proto.ListSecretsRequest;
 import dev.postern.proto.LoginTicket;
 import dev.postern.proto.PublicKeyReply;
 import dev.postern.proto.PublicKeyRequest;
+import dev.postern.proto.ReadHostsRequest;
 import dev.postern.proto.ReleaseRequest;
 import dev.postern.proto.WriteLoginRequest;
 import dev.postern.proto.WriteSecretsRequest;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -75,13 +75,27 @@ public class SecretsClient {
     return call(service -> service.listSecrets(request)).getKeysList();
   }
 
-  /** A key with no value is deleted. */
-  void write(UUID workspace, Map<String, Optional<Secret>> values) {
+  /** Of those of these keys that exist. */
+  Map<String, List<String>> hosts(UUID workspace, List<String> keys) {
+    var request =
+        ReadHostsRequest.newBuilder().setWorkspaceId(workspace.toString()).addAllKeys(keys).build();
+    return Maps.transformValues(
+        call(service -> service.readHosts(request)).getHostsMap(), HostPatterns::getPatternsList);
+  }
+
+  void write(UUID workspace, Map<String, Edit> edits) {
     var request = WriteSecretsRequest.newBuilder().setWorkspaceId(workspace.toString());
-    values.forEach((key, value) ->
-        value.ifPresentOrElse(
-            secret -> request.putValues(key, ByteString.copyFrom(secret.reveal())),
-            () -> request.addDeletedKeys(key)));
+    edits.forEach((key, edit) -> {
+      edit.value()
+          .ifPresent(secret -> request.putValues(key, ByteString.copyFrom(secret.reveal())));
+      edit.hosts()
+          .ifPresent(hosts ->
+              request.putHosts(
+                  key, HostPatterns.newBuilder().addAllPatterns(hosts.texts()).build()));
+      if (edit.equals(Edit.DELETE)) {
+        request.addDeletedKeys(key);
+      }
+    });
     call(service -> service.writeSecrets(request.build()));
   }
 
@@ -93,9 +107,13 @@ public class SecretsClient {
           PeerCalls.Kind.QUICK,
           channel -> call.apply(ApiSecretsGrpc.newBlockingStub(channel)));
     } catch (StatusRuntimeException e) {
-      throw e.getStatus().getCode() == Status.Code.RESOURCE_EXHAUSTED
-          ? ApiError.invalid(List.of("body"), String.valueOf(e.getStatus().getDescription()))
-          : ApiError.unavailable("the call to the secrets service failed: " + e.getMessage());
+      String why = String.valueOf(e.getStatus().getDescription());
+      throw switch (e.getStatus().getCode()) {
+        case RESOURCE_EXHAUSTED -> ApiError.invalid(List.of("body"), why);
+        case FAILED_PRECONDITION -> ApiError.invalid(List.of("body", "value"), why);
+        default ->
+            ApiError.unavailable("the call to the secrets service failed: " + e.getMessage());
+      };
     }
   }
 }

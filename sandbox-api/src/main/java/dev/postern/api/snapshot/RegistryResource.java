@@ -9,6 +9,7 @@ import dev.postern.api.http.ListQuery;
 import dev.postern.api.http.Query;
 import dev.postern.api.http.Routes;
 import dev.postern.api.secret.SecretsClient;
+import dev.postern.api.workspace.Actor;
 import dev.postern.api.workspace.Caller;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
@@ -82,9 +83,10 @@ public class RegistryResource {
     caller.requireSecretsScope();
     var request = new RegistryRequest(JsonBody.read(body));
     Registry registry = request.toNew(caller);
+    Actor actor = caller.actor();
     registries.add(registry);
     try {
-      secrets.writeLogin(request.toLogin(registry));
+      writeLogin(actor, request, registry);
     } catch (ApiError outage) {
       registries.remove(registry.id);
       secrets.destroyLogin(registry.id); // Only the reply may have been lost.
@@ -121,6 +123,7 @@ public class RegistryResource {
     caller.requireSecretsScope();
     var request = new RegistryRequest(JsonBody.read(body));
     Registry registry = named(name);
+    Actor actor = caller.actor();
     request.applyTo(registry, caller);
     if (registries
         .lookUp(caller.workspace(), registry.name)
@@ -128,7 +131,7 @@ public class RegistryResource {
         .isPresent()) {
       throw Registries.taken(registry.name);
     }
-    secrets.writeLogin(request.toLogin(registry));
+    writeLogin(actor, request, registry);
     if (!registries.save(registry)) {
       secrets.destroyLogin(registry.id);
       throw notFound(name);
@@ -142,8 +145,13 @@ public class RegistryResource {
   public void delete(String name) {
     caller.requireSecretsScope();
     UUID id = named(name).id;
-    secrets.destroyLogin(id);
+    caller.actor().attempt("registry.delete", id, () -> secrets.destroyLogin(id));
     registries.remove(id);
+  }
+
+  private void writeLogin(Actor actor, RegistryRequest request, Registry registry) {
+    actor.attempt(
+        "registry.write", registry.id, () -> secrets.writeLogin(request.toLogin(registry)));
   }
 
   private Registry named(String name) {

@@ -42,6 +42,15 @@ public class Authentication {
     return valid(headers).workspaceId;
   }
 
+  /** For a call that lasts. It carries on while the database is down. */
+  public boolean isRevoked(Function<String, @Nullable String> headers) {
+    try {
+      return keys.holding(keyOf(headers)).isEmpty();
+    } catch (RuntimeException _) {
+      return false;
+    }
+  }
+
   private ApiKey valid(Function<String, @Nullable String> headers) {
     return keys.holding(keyOf(headers)).orElseThrow(() -> unauthorized("the API key is not valid"));
   }

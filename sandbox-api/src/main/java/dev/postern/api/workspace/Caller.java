@@ -21,6 +21,10 @@ public class Caller {
     return admitted().id;
   }
 
+  public Actor actor() {
+    return Actor.of(key(), workspace());
+  }
+
   /** Refuses a key that is for boxes alone. */
   public void requireSecretsScope() {
     if (admitted().scope != Scope.ALL) {

@@ -68,7 +68,9 @@ public class WorkspaceResource implements ForOperators {
           .invalid(
               "must be 1 to 32 letters, digits, '.', '_' or '-', and start with a letter or digit");
     }
-    return new WorkspaceView(workspaces.create(name));
+    Workspace made = workspaces.create(name);
+    Actor.operator(made.id).did("workspace.create", name);
+    return new WorkspaceView(made);
   }
 
   @GET
@@ -94,7 +96,9 @@ public class WorkspaceResource implements ForOperators {
     byte[] bits = new byte[32];
     random.nextBytes(bits);
     String key = "pst_" + HexFormat.of().formatHex(bits);
-    return new KeyView(keys.issue(workspaces.get(workspace).id, key, name.strip(), scope), key);
+    ApiKey issued = keys.issue(workspaces.get(workspace).id, key, name.strip(), scope);
+    Actor.operator(issued.workspaceId).did("key.issue", issued.id);
+    return new KeyView(issued, key);
   }
 
   @GET
@@ -110,8 +114,10 @@ public class WorkspaceResource implements ForOperators {
   @Path("{workspace}/keys/{id}")
   @Described("Revoke a key")
   public void revokeKey(String workspace, String id) {
-    if (!keys.revoke(workspaces.get(workspace).id, id)) {
+    UUID owner = workspaces.get(workspace).id;
+    if (!keys.revoke(owner, id)) {
       throw ApiError.of(404, "NotFound", "the workspace has no key with this id");
     }
+    Actor.operator(owner).did("key.revoke", Ascii.toLowerCase(id));
   }
 }

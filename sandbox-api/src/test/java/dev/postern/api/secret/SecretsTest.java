@@ -65,16 +65,10 @@ class SecretsTest extends ApiTest {
   }
 
   @Test
-  void aPutNeedsAValueForANewSecretAndCannotBindHostsYet() {
+  void aPutNeedsAValueForANewSecret() {
     assertInvalid(api().body("{}").put(SECRETS + "/K").then(), "required", "body", "value");
     assertInvalid(
-        api()
-            .body("{\"value\": \"v\", \"configs\": [{\"host_pattern\": \"a.test\"}]}")
-            .put(SECRETS + "/K")
-            .then(),
-        "not supported",
-        "body",
-        "configs");
+        api().body("{\"configs\": []}").put(SECRETS + "/K").then(), "new secret", "body", "value");
   }
 
   @Test

@@ -1,17 +1,20 @@
 package dev.postern.secrets.binding;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.postern.peer.Peer;
 import dev.postern.policy.HeaderValue;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
+import dev.postern.policy.SecretKey;
 import dev.postern.policy.ServiceAccount;
 import dev.postern.proto.SecretReference;
 import dev.postern.proto.SecretReference.Form;
 import dev.postern.secrets.signing.SigningKey;
 import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.vault.Documents;
+import dev.postern.secrets.workspace.WorkspaceSecret;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
 import io.grpc.Status;
 import jakarta.inject.Singleton;
@@ -26,9 +29,10 @@ import org.jspecify.annotations.Nullable;
 /** Who may resolve what: one document for each binding, at {@code bindings/SANDBOX/NONCE}. */
 @Singleton
 public class Bindings {
-  /** The current values of a binding, by key and by handle. */
+  /** The current values of a binding, by key and by handle, and why any are withheld. */
   public record Values(
       Map<String, Secret> workspaceSecrets,
+      Map<String, String> withheld,
       Map<String, Secret> opaqueValues,
       Optional<SigningKey> signingKey) {}
 
@@ -61,10 +65,11 @@ public class Bindings {
               "a config's opaque values take at most " + (MAX_OPAQUE_BYTES >> 10) + " KiB")
           .asRuntimeException();
     }
-    Map<String, Secret> values = secrets.read(binding.workspace(), binding.references().keySet());
+    Map<String, WorkspaceSecret> values =
+        secrets.read(binding.workspace(), binding.references().keySet());
     Map<String, String> refusals = new HashMap<>();
     for (SecretReference use : uses) {
-      faultOf(values.get(use.getKey()), use.getFormsList())
+      faultOf(values.get(use.getKey()), use)
           .ifPresent(fault ->
               refusals.put(use.getKey(), "the workspace secret " + use.getKey() + " " + fault));
     }
@@ -84,8 +89,18 @@ public class Bindings {
             .orElseThrow(
                 Status.NOT_FOUND.withDescription("this node has no such binding")
                     ::asRuntimeException);
+    Map<String, Secret> given = new HashMap<>();
+    Map<String, String> withheld = new HashMap<>();
+    secrets
+        .read(binding.workspace(), binding.references().keySet())
+        .forEach((key, secret) ->
+            secret
+                .refusal(requireNonNull(binding.references().get(SecretKey.parse(key))))
+                .ifPresentOrElse(
+                    why -> withheld.put(key, why), () -> given.put(key, secret.value())));
     return new Values(
-        secrets.read(binding.workspace(), binding.references().keySet()),
+        given,
+        withheld,
         binding.opaqueValues(),
         binding.signsCallbacks() ? Optional.of(signingKeys.current()) : Optional.empty());
   }
@@ -98,10 +113,13 @@ public class Bindings {
     documents.list(folder(sandbox)).forEach(nonce -> documents.destroy(folder(sandbox) + nonce));
   }
 
-  private static Optional<String> faultOf(@Nullable Secret value, List<Form> forms) {
-    if (value == null) {
-      return Optional.of("does not exist");
-    }
+  private static Optional<String> faultOf(@Nullable WorkspaceSecret secret, SecretReference use) {
+    return secret == null
+        ? Optional.of("does not exist")
+        : secret.refusal(use.getHostsList()).or(() -> faultOf(secret.value(), use.getFormsList()));
+  }
+
+  private static Optional<String> faultOf(Secret value, List<Form> forms) {
     String text = new String(value.reveal(), UTF_8);
     if (forms.contains(Form.FORM_SERVICE_ACCOUNT)) {
       return forms.size() > 1

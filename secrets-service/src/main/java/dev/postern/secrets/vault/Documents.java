@@ -4,6 +4,7 @@ import static dev.postern.secrets.vault.Vault.await;
 import static java.util.concurrent.CompletableFuture.completedStage;
 import static java.util.concurrent.CompletableFuture.failedStage;
 
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.quarkus.vault.client.VaultClient;
 import io.quarkus.vault.client.api.secrets.kv2.VaultSecretsKV2;
@@ -14,14 +15,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Flat documents of text in Vault's KV store, which keeps no old versions of them. */
 @ApplicationScoped // Made on first use, after ClientSettings has run.
 public class Documents {
   private static final String MOUNT = "postern";
+  private static final int MAX_ATTEMPTS = 50;
 
   private final VaultSecretsKV2 store;
 
@@ -30,16 +32,30 @@ public class Documents {
   }
 
   public void write(String path, Map<String, String> document) {
-    await(startWriting(path, document));
+    await(store.updateSecret(path, null, Map.copyOf(document)));
   }
 
-  /** Writes these documents of a folder all at once, and returns when every write has ended. */
-  public void writeAll(String folder, Map<String, Map<String, String>> documents) {
-    await(
-        CompletableFuture.allOf(
-            documents.entrySet().stream()
-                .map(e -> startWriting(folder + e.getKey(), e.getValue()).toCompletableFuture())
-                .toArray(CompletableFuture<?>[]::new)));
+  /**
+   * Replaces a document with what follows from it, and starts over if another write comes between.
+   */
+  public void update(
+      String path, Function<Optional<Map<String, String>>, Map<String, String>> change) {
+    for (int attempt = 1; ; attempt++) {
+      var old = await(unlessMissing(store.readSecret(path)));
+      var unchanged =
+          new VaultSecretsKV2UpdateSecretOptions()
+              .setCas(old.map(found -> found.getMetadata().getVersion()).orElse(0));
+      Map<String, Object> document =
+          Map.copyOf(change.apply(old.map(found -> text(found.getData()))));
+      try {
+        await(store.updateSecret(path, unchanged, document));
+        return;
+      } catch (StatusRuntimeException e) {
+        if (e.getStatus().getCode() != Status.Code.INVALID_ARGUMENT || attempt == MAX_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
   }
 
   public Optional<Map<String, String>> read(String path) {
@@ -79,10 +95,6 @@ public class Documents {
   /** Leaves nothing of the document, not even its name. */
   public void destroy(String path) {
     await(store.deleteSecretMetadata(path));
-  }
-
-  private CompletionStage<?> startWriting(String path, Map<String, String> document) {
-    return store.updateSecret(path, null, Map.copyOf(document));
   }
 
   private CompletionStage<Optional<Map<String, String>>> startReading(String path) {

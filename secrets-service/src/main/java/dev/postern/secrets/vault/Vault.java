@@ -2,6 +2,7 @@ package dev.postern.secrets.vault;
 
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.micrometer.core.instrument.Metrics;
 import io.quarkus.vault.client.VaultClientException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -27,6 +28,7 @@ public final class Vault {
   }
 
   private static StatusRuntimeException statusOf(Throwable failure) {
+    Metrics.counter("postern.vault.failures").increment();
     if (!(failure instanceof VaultClientException e) || e.getStatus() == null) {
       LOG.warnf("Vault gave no usable answer: %s", failure.getClass().getName());
       return Status.UNAVAILABLE.withDescription("Vault does not answer").asRuntimeException();

@@ -1,26 +1,31 @@
 package dev.postern.secrets.workspace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.postern.policy.BoundHosts;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
 import dev.postern.secrets.vault.Documents;
 import io.grpc.Status;
 import jakarta.inject.Singleton;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Gatherers;
+import org.jspecify.annotations.Nullable;
 
 /** Each workspace's secrets, one document for each at {@code workspaces/WORKSPACE/KEY}. */
 @Singleton
 public class WorkspaceSecrets {
   private static final int MAX_SECRETS = 1000;
-  private static final String VALUE = "value";
+  private static final int PARALLEL_WRITES = 32;
 
   private final Documents documents;
 
@@ -32,17 +37,20 @@ public class WorkspaceSecrets {
     return documents.list(folder(workspace));
   }
 
-  /** The values of those of these keys that exist. */
-  public Map<String, Secret> read(UUID workspace, Collection<SecretKey> keys) {
-    Map<String, Secret> values = new HashMap<>();
-    documents
-        .readAll(folder(workspace), keys.stream().map(SecretKey::toString).toList())
-        .forEach(
-            (key, document) -> values.put(key, Secret.of(requireNonNull(document.get(VALUE)))));
-    return values;
+  /** Those of these keys that exist. */
+  public Map<String, WorkspaceSecret> read(UUID workspace, Collection<SecretKey> keys) {
+    return Map.copyOf(
+        Maps.transformValues(
+            documents.readAll(folder(workspace), keys.stream().map(SecretKey::toString).toList()),
+            WorkspaceSecret::fromDocument));
   }
 
-  public void write(UUID workspace, Map<SecretKey, Secret> values, List<SecretKey> deleted) {
+  /** A key keeps whichever of its value and its hosts is not given. */
+  public void write(
+      UUID workspace,
+      Map<SecretKey, Secret> values,
+      Map<SecretKey, BoundHosts> hosts,
+      List<SecretKey> deleted) {
     Set<String> before = Set.copyOf(keys(workspace));
     Set<String> after = new HashSet<>(before);
     deleted.forEach(key -> after.remove(key.toString()));
@@ -53,10 +61,36 @@ public class WorkspaceSecrets {
           .asRuntimeException();
     }
     deleted.forEach(key -> documents.destroy(folder(workspace) + key));
-    Map<String, Map<String, String>> written = new HashMap<>();
-    values.forEach((key, value) ->
-        written.put(key.toString(), Map.of(VALUE, new String(value.reveal(), UTF_8))));
-    documents.writeAll(folder(workspace), written);
+    Function<SecretKey, SecretKey> write =
+        key -> {
+          documents.update(
+              folder(workspace) + key,
+              old ->
+                  changed(old.map(WorkspaceSecret::fromDocument), values.get(key), hosts.get(key))
+                      .toDocument());
+          return key;
+        };
+    Sets.union(values.keySet(), hosts.keySet()).stream()
+        .gather(Gatherers.mapConcurrent(PARALLEL_WRITES, write))
+        .forEach(_ -> {});
+  }
+
+  private static WorkspaceSecret changed(
+      Optional<WorkspaceSecret> old, @Nullable Secret value, @Nullable BoundHosts hosts) {
+    BoundHosts before = old.map(WorkspaceSecret::hosts).orElse(BoundHosts.ANYWHERE);
+    BoundHosts after = requireNonNullElse(hosts, before);
+    if (value != null) {
+      return new WorkspaceSecret(value, after);
+    }
+    if (old.isEmpty() || !after.isWithin(before)) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription(
+              old.isEmpty()
+                  ? "is required for a new secret"
+                  : "is required to send the secret to more hosts")
+          .asRuntimeException();
+    }
+    return new WorkspaceSecret(old.get().value(), after);
   }
 
   private static String folder(UUID workspace) {

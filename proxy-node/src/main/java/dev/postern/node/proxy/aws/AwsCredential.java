@@ -17,6 +17,7 @@ import dev.postern.policy.Paths;
 import dev.postern.policy.Reason;
 import dev.postern.policy.Secret;
 import dev.postern.proto.AwsRule;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.concurrent.Future;
 import java.nio.ByteBuffer;
@@ -133,6 +134,20 @@ public final class AwsCredential implements Credential {
         request.loop(),
         request.wholeBody(MAX_HASHED_BYTES, "this body must be read before it can be signed"),
         body -> sign.apply(body.bytes()));
+  }
+
+  /** As if it were signed with the placeholder, for the service that its host names. */
+  @Override
+  public List<String> rehearse(HttpRequest head, Destination destination) {
+    AwsEndpoint.of(destination.host())
+        .flatMap(endpoint -> AwsActions.guarded(endpoint.service()))
+        .filter(service -> head.method().equals(HttpMethod.GET) || !AwsActions.readsBody(service))
+        .ifPresent(service ->
+            Refused.ifPresent(
+                actions.check(service, CallReader.read(service, head, head.uri(), NO_BODY))));
+    return sessionToken.isEmpty()
+        ? List.of("Authorization")
+        : List.of("Authorization", "X-Amz-Security-Token");
   }
 
   /** The scope is the sandbox's word, so the host counts too. */

@@ -72,6 +72,11 @@ final class Callback implements Credential {
   }
 
   @Override
+  public List<String> rehearse(HttpRequest head, Destination destination) {
+    return List.of();
+  }
+
+  @Override
   public List<Secret> secrets(Destination destination) {
     Lease lease = cache.get(destination);
     return lease == null ? List.of() : lease.secrets();

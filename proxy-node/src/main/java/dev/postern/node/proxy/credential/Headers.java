@@ -54,6 +54,11 @@ public final class Headers implements Credential, Stamp {
   }
 
   @Override
+  public List<String> rehearse(HttpRequest head, Destination destination) {
+    return names();
+  }
+
+  @Override
   public void applyTo(HttpRequest head) {
     setIn(head.headers());
   }

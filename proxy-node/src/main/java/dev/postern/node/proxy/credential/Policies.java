@@ -112,7 +112,8 @@ public final class Policies {
   }
 
   /**
-   * A secret that was deleted, or overwritten with what no header can hold, fails its rule alone.
+   * A secret that was deleted, bound to other hosts, or overwritten with what no header can hold,
+   * fails its rule alone.
    */
   private static Credential orUnavailable(String what, Supplier<Credential> credential) {
     try {
@@ -188,6 +189,10 @@ public final class Policies {
   }
 
   private String stored(SecretKey key) {
+    if (values.containsWithheld(key.value())) {
+      throw new InvalidInput(
+          "the workspace secret " + key + " " + values.getWithheldOrThrow(key.value()));
+    }
     return present(values.getWorkspaceSecretsMap().get(key.value()), "the workspace secret " + key);
   }
 

@@ -61,17 +61,10 @@ public final class GoogleCredential implements Credential {
   @Override
   public Future<? extends Stamp> stampFor(Occasion request) {
     HttpRequest head = request.head();
-    String[] target = head.uri().split("\\?", 2);
-    // On a bucket's own host, any path is an object's name.
-    String path =
-        request.destination().host().toString().endsWith(BUCKET_HOSTS) && target[0].length() > 1
-            ? "/object"
-            : target[0];
-    if (!wantsToken(head) || OAUTH.matcher(Paths.decodeFully(path)).lookingAt()) {
+    if (rehearse(head, request.destination()).isEmpty()) {
       return Headers.NONE.stampFor(request);
     }
-    Refused.ifPresent(
-        actions.check(path, onlyReads(head)).or(() -> actions.checkParameters(head.uri())));
+    String path = apiPath(head, request.destination());
     boolean form =
         CharMatcher.anyOf("/.").matchesAllOf(Paths.decodeFully(path))
             && !head.headers().get(CONTENT_TYPE, "").startsWith("multipart/");
@@ -85,6 +78,25 @@ public final class GoogleCredential implements Credential {
           Batch.check(head, body.bytes(), form, actions);
           return token(request);
         });
+  }
+
+  @Override
+  public List<String> rehearse(HttpRequest head, Destination destination) {
+    String path = apiPath(head, destination);
+    if (!wantsToken(head) || OAUTH.matcher(Paths.decodeFully(path)).lookingAt()) {
+      return List.of();
+    }
+    Refused.ifPresent(
+        actions.check(path, onlyReads(head)).or(() -> actions.checkParameters(head.uri())));
+    return List.of("Authorization");
+  }
+
+  /** On a bucket's own host, any path is an object's name. */
+  private static String apiPath(HttpRequest head, Destination destination) {
+    String path = head.uri().split("\\?", 2)[0];
+    return destination.host().toString().endsWith(BUCKET_HOSTS) && path.length() > 1
+        ? "/object"
+        : path;
   }
 
   private Future<Stamp> token(Occasion request) {

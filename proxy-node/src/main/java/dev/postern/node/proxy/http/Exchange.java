@@ -5,8 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.credential.Occasion;
+import dev.postern.node.proxy.egress.Event;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Decision;
+import dev.postern.policy.Destination;
 import dev.postern.policy.Policy;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
@@ -49,6 +51,7 @@ final class Exchange implements Leg.Listener {
   private final Leg client;
   private final Inbound request;
   private final Body body;
+  private final Event event;
   private State state = new Waiting();
   private Policy<Credential> decidedUnder;
   private @Nullable Authorization authorization;
@@ -62,18 +65,25 @@ final class Exchange implements Leg.Listener {
     this.request = request;
     body = new Body(session.bodies());
     decidedUnder = session.verdict().get().policy();
+    event =
+        new Event(session.verdict().get().destination())
+            .ofRequest(request.method(), request.path());
     http2 = !request.isWebSocket();
     client.listen(this);
   }
 
   /** The caller goes on to deliver the body, and the end of the batch. */
   static void start(Session session, Leg client, HttpRequest head) {
+    Destination destination = session.verdict().get().destination();
     Inbound request;
     try {
-      request = Inbound.read(head, session.verdict().get().destination(), session.tls());
+      request = Inbound.read(head, destination, session.tls());
     } catch (Refused e) {
-      session.observer().onRefusal(e.refusal());
       RefusalReply.write(client, e.refusal(), head.method());
+      session
+          .observer()
+          .onEnd(
+              new Event(destination).refused(e.refusal()).answered(e.refusal().reason().status()));
       client.release();
       return;
     }
@@ -91,6 +101,7 @@ final class Exchange implements Leg.Listener {
       case Decision.Deny<Credential>(Refusal refusal) -> refuse(refusal);
       case Decision.Forward<Credential> forward -> {
         session.observer().onForward(request.authority());
+        event.allowed(decidedUnder, forward.ruleName());
         var next = new Authorization(session, request, forward, this::gather);
         authorization = next;
         after(next.obtain(), _ -> after(connect(forward), origin -> send(origin, next)));
@@ -191,6 +202,7 @@ final class Exchange implements Leg.Listener {
   public void onPart(HttpObject part) {
     HttpContent chunk = (HttpContent) part;
     boolean last = chunk instanceof LastHttpContent;
+    event.countSent(chunk.content().readableBytes());
     switch (state) {
       case Gathering gathering -> {
         body.hold(chunk).ifPresent(this::refuse);
@@ -232,8 +244,13 @@ final class Exchange implements Leg.Listener {
     finish();
   }
 
+  Event event() {
+    return event;
+  }
+
   void onReplyBegun() {
     body.forget();
+    session.observer().onReached();
   }
 
   void onReplyEnded() {
@@ -262,8 +279,12 @@ final class Exchange implements Leg.Listener {
 
   /** If the reply has begun, it is cut short instead. */
   void refuse(Refusal refusal) {
-    session.observer().onRefusal(refusal);
+    if (state instanceof Done) {
+      return;
+    }
+    event.refused(refusal);
     if (!(state instanceof Relaying relaying && relaying.reply().hasBegun())) {
+      event.answered(refusal.reason().status());
       RefusalReply.write(client, refusal, request.head().method());
     }
     finish();
@@ -275,6 +296,7 @@ final class Exchange implements Leg.Listener {
       return;
     }
     state = new Done();
+    session.observer().onEnd(event);
     body.forget();
     dropAuthorization();
     switch (last) {

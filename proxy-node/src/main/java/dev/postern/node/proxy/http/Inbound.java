@@ -38,11 +38,9 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
           Reason.HEAD_TOO_LARGE,
           "a request's line and its headers may each have " + Heads.MAX_BYTES + " bytes");
     }
-    require(
-        head.decoderResult().isSuccess(),
-        "this is not valid HTTP; for another protocol, put \""
-            + destination
-            + "\" in the allow_list");
+    if (!head.decoderResult().isSuccess()) {
+      throw notHttp(destination);
+    }
     require(Heads.isFramedPlainly(head), "the only Transfer-Encoding that we accept is chunked");
     List<String> hosts = head.headers().getAll(HOST);
     boolean mayLackHost = head.protocolVersion().equals(HttpVersion.HTTP_1_0);
@@ -68,6 +66,14 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
       target = url.group(2).startsWith("/") ? url.group(2) : "/" + url.group(2);
     }
     return new Inbound(head, tls, authority, target);
+  }
+
+  static Refused notHttp(Destination destination) {
+    return new Refused(
+        Reason.BAD_REQUEST,
+        "this is not valid HTTP; for another protocol, put \""
+            + destination
+            + "\" in the allow_list");
   }
 
   private static void require(boolean condition, String otherwise) {

@@ -77,6 +77,7 @@ final class Reply implements Leg.Listener, Screen.Client {
       screen.onHead(
           head, Heads.mayHaveBody(head) && !request.head().method().equals(HttpMethod.HEAD));
     }
+    exchange.event().answered(head.status().code());
     Heads.removeHopByHop(head.headers());
     if (webSocket) {
       Heads.askForWebSocket(head.headers());
@@ -92,6 +93,7 @@ final class Reply implements Leg.Listener, Screen.Client {
 
   private void onChunk(HttpContent chunk) {
     boolean last = chunk instanceof LastHttpContent;
+    exchange.event().countReceived(chunk.content().readableBytes());
     if (screen == null) {
       client.write(chunk);
     } else {
@@ -125,7 +127,9 @@ final class Reply implements Leg.Listener, Screen.Client {
 
   @Override
   public void onLost(Leg.Loss loss) {
-    if (hasBegun()) {
+    if (progress == Progress.STARTED) {
+      exchange.refuse(Refused.brokenBy(authorization.destination()));
+    } else if (hasBegun()) {
       exchange.finish();
     } else {
       exchange.onOriginLost(loss);

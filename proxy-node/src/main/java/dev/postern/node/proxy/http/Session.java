@@ -2,10 +2,10 @@ package dev.postern.node.proxy.http;
 
 import dev.postern.node.proxy.credential.Calls;
 import dev.postern.node.proxy.credential.Credential;
+import dev.postern.node.proxy.egress.Event;
 import dev.postern.node.proxy.mask.NeedleCache;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Failures;
-import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -32,10 +32,14 @@ public record Session(
 
   /** Told what becomes of the connection's requests. */
   public interface Observer {
-    void onRefusal(Refusal refusal);
+    /** Takes the event of a request that has ended. */
+    void onEnd(Event request);
+
+    /** The origin has answered a request. */
+    void onReached();
 
     /** A request with this {@code Host} is let through. */
-    default void onForward(String authority) {}
+    void onForward(String authority);
   }
 
   public void serveHttp1(Channel channel) {

@@ -83,16 +83,26 @@ public final class Dialer {
     Map.copyOf(open).forEach((channel, route) -> check(route).ifPresent(_ -> Sockets.cut(channel)));
   }
 
-  private Future<Channel> connect(Destination to, List<Address> resolved) {
-    Verdict<?> verdict = policy.apply(to);
+  /** Those of a destination's addresses that may be dialled. Throws {@link Refused} if none may. */
+  public static List<Address> permitted(
+      Verdict<?> verdict, List<Address> resolved, AddressGuard guard) {
+    Refused.ifPresent(verdict.onAddresses(resolved));
+    Function<Address, Optional<Refusal>> check =
+        address -> guard.check(verdict.destination(), address, verdict.named());
     List<Address> permitted =
-        resolved.stream()
-            .filter(address -> guard.get().check(to, address, verdict.named()).isEmpty())
-            .toList();
-    Optional<Refusal> refusal =
-        check(new Route(to, resolved, permitted.isEmpty() ? resolved : permitted));
-    if (refusal.isPresent()) {
-      return loop.newFailedFuture(new Refused(refusal.get()));
+        resolved.stream().filter(address -> check.apply(address).isEmpty()).toList();
+    if (permitted.isEmpty()) {
+      Refused.ifPresent(resolved.stream().findFirst().flatMap(check));
+    }
+    return permitted;
+  }
+
+  private Future<Channel> connect(Destination to, List<Address> resolved) {
+    List<Address> permitted;
+    try {
+      permitted = permitted(policy.apply(to), resolved, guard.get());
+    } catch (Refused e) {
+      return loop.newFailedFuture(e);
     }
     return Futures.then(
         loop,

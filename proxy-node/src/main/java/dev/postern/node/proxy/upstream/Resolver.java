@@ -42,13 +42,19 @@ public final class Resolver {
             .build();
   }
 
+  /** Its addresses, if it takes no look-up to know them. */
+  public static List<Address> withoutLookUp(Host host) {
+    return switch (host) {
+      case Address address -> List.of(address);
+      case HostName name -> name.equals(NODE) ? LOOPBACK : List.of();
+    };
+  }
+
   Future<List<Address>> resolve(Host host) {
-    List<Address> known =
-        switch (host) {
-          case Address address -> List.of(address);
-          case HostName name when name.equals(NODE) -> LOOPBACK;
-          case HostName name -> hostsFile.map(file -> file.lookUp(name)).orElse(List.of());
-        };
+    List<Address> known = withoutLookUp(host);
+    if (known.isEmpty() && host instanceof HostName name && hostsFile.isPresent()) {
+      known = hostsFile.get().lookUp(name);
+    }
     if (!known.isEmpty()) {
       return loop.newSucceededFuture(known);
     }
