@@ -30,7 +30,7 @@ final class Lab {
         """
         program=$(command -v h2load)
         cp "$program" $(ldd "$program" | grep -o '/[^ ]*') "$0"
-        find "$1" -name '*.java' -path '*/src/*' | sort | xargs cat 2>/dev/null | head -c 1M >"$0/text"
+        find "$1/proxy-node" "$1/sandbox-api" "$1/e2e" -name '*.java' -path '*/src/*' | sort | xargs cat 2>/dev/null | head -c 1M >"$0/text"
         gzip --keep "$0/text"
         """;
     Host.run("sh", "-ec", copy, world.shared().toString(), Stack.CHECKOUT.toString()).output();

@@ -14,6 +14,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -76,6 +77,28 @@ class EgressLogTest extends EndToEnd {
             "deny api.test:443 certificate_refused null",
             "allow down.test:443 dns_failed 502");
     assertThat(box.events("").getFirst().getLong("bytes_received")).isGreaterThan(500);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--http1.1", "--http2"})
+  void aRequestThatIsCutLeavesOneEventWhichSaysWhoCutIt(String version) {
+    internet.closeServers();
+    Origin origin =
+        internet
+            .https("api.test")
+            .answer(request -> request.response().setChunked(true).write("begun\n"));
+
+    box.run("curl -m 1 https://api.test " + version);
+    awaitEvents(1);
+    var cut = CompletableFuture.runAsync(() -> box.run("curl https://api.test " + version));
+    await().until(() -> origin.requests().size() == 2);
+    box.patch("{\"access_control\": {\"allow_list\": []}}").ok();
+    cut.join();
+    box.run("printf '\\026\\003\\001\\000\\001x' >/dev/tcp/api.test/443");
+
+    assertThat(awaitEvents(3))
+        .map(event -> event.getString("method") + " " + event.getString("reason"))
+        .containsExactly("GET not_in_deny_list", "GET not_in_allow_list", "null not_in_allow_list");
   }
 
   @Test

@@ -106,6 +106,7 @@ class ExplainTest extends CloudEndToEnd {
     "GET, https://sts.amazonaws.com/?Action=GetSessionToken, deny, credential_action,",
     "get, https://storage.googleapis.com/storage/v1/b, allow, not_in_deny_list, Authorization",
     "POST, https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/a:generateAccessToken, deny, credential_action,",
+    "GET, https://a--ol-s3.s3.amazonaws.com/key, deny, credential_action,",
     "GET, http://host.postern.internal, deny, address_guarded,",
     "GET, postgres://me:password@db.test:5432/db, deny, port_closed,",
     "GET, ssh://db.test:443, deny, bad_request,"

@@ -13,6 +13,7 @@ public enum Reason {
   CLEARTEXT_CREDENTIAL(403, "http_request_denied"),
   CREDENTIAL_ACTION(403, "http_request_denied"),
   EXPIRED(403, "http_request_denied"),
+  CONFIG_CHANGED(403, "http_request_denied"),
   TUNNEL(403, "http_request_denied"),
   WRONG_HOST(421, "http_request_denied"),
   BAD_REQUEST(400, "http_request_error"),

@@ -17,6 +17,8 @@ import dev.postern.policy.Verdict;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
@@ -39,6 +41,13 @@ final class Connection implements Session.Observer {
           "the client broke off TLS with the proxy: if it pins a certificate or has roots of its own, have it"
               + " trust SSL_CERT_FILE, or put the host in no_proxy");
 
+  private static final Refusal NO_HELLO =
+      new Refusal(Reason.BAD_REQUEST, "its TLS began with no readable ClientHello");
+  private static final Refusal CHANGED =
+      new Refusal(
+          Reason.CONFIG_CHANGED,
+          "the sandbox's new config can't judge this connection as it is: connect again");
+
   private final SandboxGate gate;
   private final Channel client;
   private Verdict<Credential> verdict;
@@ -49,6 +58,8 @@ final class Connection implements Session.Observer {
   private boolean hadRequests;
   private boolean reached;
   private boolean explaining;
+  private boolean awaitsHello;
+  private @Nullable Refusal cutBy;
 
   /** Whether a new verdict lets the connection carry on as it is. */
   private Predicate<Verdict<Credential>> survives = _ -> true;
@@ -64,8 +75,16 @@ final class Connection implements Session.Observer {
   }
 
   void start() {
-    // Later, since a closing socket may still deliver bytes, a request or a failed handshake.
-    client.closeFuture().addListener(_ -> client.eventLoop().execute(this::onClosed));
+    client
+        .pipeline()
+        .addFirst(
+            new ChannelInboundHandlerAdapter() {
+              @Override
+              public void channelInactive(ChannelHandlerContext ctx) {
+                ctx.fireChannelInactive(); // which may end a request or a handshake
+                onClosed();
+              }
+            });
     switch (verdict.route()) {
       case RESET -> reset(verdict.refusal().orElseThrow());
       case RAW -> relayRaw(next -> next.route() == Verdict.Route.RAW);
@@ -88,7 +107,8 @@ final class Connection implements Session.Observer {
     boolean wasAllowed = verdict.refusal().isEmpty();
     verdict = policy.decide(verdict.destination());
     if ((wasAllowed && verdict.refusal().isPresent()) || !survives.test(verdict)) {
-      verdict.refusal().ifPresent(event::refused);
+      cutBy = verdict.refusal().orElse(CHANGED);
+      event.refused(cutBy);
       Sockets.reset(client);
     }
   }
@@ -98,13 +118,16 @@ final class Connection implements Session.Observer {
       if (!reached) {
         verdict.refusal().ifPresent(event::refused);
       }
-      gate.journal().add(event);
+      gate.journal().add(awaitsHello ? event.refused(NO_HELLO) : event);
     }
   }
 
   private void onProtocol(Sniffer.Protocol protocol) {
     switch (protocol) {
-      case TLS -> client.pipeline().addLast(new HelloReader(name -> onHello(name.orElse(null))));
+      case TLS -> {
+        awaitsHello = true;
+        client.pipeline().addLast(new HelloReader(name -> onHello(name.orElse(null))));
+      }
       case HTTP_1 -> session(false).serveHttp1(client);
       case HTTP_2 -> {
         client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
@@ -133,6 +156,7 @@ final class Connection implements Session.Observer {
   }
 
   private void onHello(@Nullable String serverName) {
+    awaitsHello = false;
     onTls(verdict.onTls(serverName), serverName);
   }
 
@@ -214,6 +238,7 @@ final class Connection implements Session.Observer {
 
   @Override
   public void onForward(String authority) {
+    hadRequests = true;
     if (verdict.destination().host() instanceof Address
         && claimedHosts.size() <= MAX_CLAIMED_HOSTS) {
       claimedHosts.add(authority);
@@ -234,7 +259,7 @@ final class Connection implements Session.Observer {
   @Override
   public void onEnd(Event request) {
     hadRequests = true;
-    gate.journal().add(request);
+    gate.journal().add(cutBy == null ? request : request.refused(cutBy));
     if (explaining) {
       Session.windDown(client);
     }

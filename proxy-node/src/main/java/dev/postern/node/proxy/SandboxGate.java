@@ -161,7 +161,12 @@ final class SandboxGate implements Proxy.Gate {
       clouds
           .google()
           .ifPresentOrElse(
-              metadata -> MetadataServer.serve(client, metadata), () -> Sockets.reset(client));
+              metadata -> MetadataServer.serve(client, metadata),
+              () ->
+                  refuse(
+                      client,
+                      new Destination(address, port),
+                      new Refusal(Reason.PORT_CLOSED, "the sandbox has no gcp rule")));
     } else if (host.isEmpty()) {
       refuse(
           client,

@@ -98,13 +98,8 @@ public final class AwsCredential implements Credential {
     if (claim == null) {
       return Headers.NONE.stampFor(request);
     }
-    if (claim.scope().isS3()
-        && OBJECT_LAMBDA
-            .matcher(request.destination().host() + Paths.decodeFully(claim.target()))
-            .lookingAt()) {
-      throw new Refused(
-          Reason.CREDENTIAL_ACTION,
-          "an Object Lambda alias runs its owner's code: call the access point's own host, and name that in also_sign_hosts");
+    if (claim.scope().isS3()) {
+      refuseObjectLambda(request.destination().host(), claim.target());
     }
     List<String> guarded = guardedServices(endpoint, claim);
     boolean checksBody = guarded.stream().anyMatch(AwsActions::readsBody);
@@ -139,6 +134,7 @@ public final class AwsCredential implements Credential {
   /** As if it were signed with the placeholder, for the service that its host names. */
   @Override
   public List<String> rehearse(HttpRequest head, Destination destination) {
+    refuseObjectLambda(destination.host(), head.uri());
     AwsEndpoint.of(destination.host())
         .flatMap(endpoint -> AwsActions.guarded(endpoint.service()))
         .filter(service -> head.method().equals(HttpMethod.GET) || !AwsActions.readsBody(service))
@@ -148,6 +144,14 @@ public final class AwsCredential implements Credential {
     return sessionToken.isEmpty()
         ? List.of("Authorization")
         : List.of("Authorization", "X-Amz-Security-Token");
+  }
+
+  private static void refuseObjectLambda(Host host, String target) {
+    if (OBJECT_LAMBDA.matcher(host + Paths.decodeFully(target)).lookingAt()) {
+      throw new Refused(
+          Reason.CREDENTIAL_ACTION,
+          "an Object Lambda alias runs its owner's code: call the access point's own host, and name that in also_sign_hosts");
+    }
   }
 
   /** The scope is the sandbox's word, so the host counts too. */

@@ -54,10 +54,6 @@ public final class Event {
     return this;
   }
 
-  public boolean isRefused() {
-    return refusal != null;
-  }
-
   /** The status that the sandbox got. */
   public Event answered(int status) {
     this.status = status;

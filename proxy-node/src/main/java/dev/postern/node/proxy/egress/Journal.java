@@ -63,13 +63,19 @@ public final class Journal {
 
   /** For any other thread. Afterwards the folder may be erased. */
   public void close() {
+    loop.submit(this::flush)
+        .syncUninterruptibly(); // The streams of closed connections end after this.
     loop.submit(
             () -> {
               flush();
               closed = true;
+              long lost = dropped;
+              log.write(() -> {
+                countDropped(lost);
+                lines.close();
+              });
             })
         .syncUninterruptibly();
-    log.write(lines::close);
     log.awaitWrites();
   }
 
@@ -103,6 +109,9 @@ public final class Journal {
     log.write(() -> {
       try {
         store(events, skipped);
+      } catch (IOException e) {
+        log.meters().countDropped(events.size());
+        throw e;
       } finally {
         room.release(size);
         log.room().release(size);
@@ -122,12 +131,11 @@ public final class Journal {
   }
 
   private void store(List<Event> events, long skipped) throws IOException {
+    countDropped(skipped);
     long id = segments.takeIds(skipped + events.size()) + skipped;
     var records = new ArrayList<EgressEvent>(events.size() + 1);
     if (skipped > 0) {
       records.add(EgressEvent.newBuilder().setId(id - 1).build());
-      log.meters().countDropped(skipped);
-      lines.leftOut(skipped);
     }
     for (Event event : events) {
       EgressEvent record = event.toRecord(id++);
@@ -135,11 +143,11 @@ public final class Journal {
       log.meters().count(record);
       lines.write(record);
     }
-    try {
-      segments.append(records);
-    } catch (IOException e) {
-      log.meters().countDropped(events.size());
-      throw e;
-    }
+    segments.append(records);
+  }
+
+  private void countDropped(long events) {
+    log.meters().countDropped(events);
+    lines.leftOut(events);
   }
 }

@@ -12,6 +12,9 @@ import static io.netty.handler.codec.http.HttpHeaderValues.WEBSOCKET;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static io.netty.handler.codec.http2.Http2Headers.PseudoHeaderName.PROTOCOL;
 
+import dev.postern.node.proxy.egress.Event;
+import dev.postern.policy.Reason;
+import dev.postern.policy.Refusal;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -46,7 +49,14 @@ final class Http2Server extends Http2Leg {
 
   @Override
   boolean readHead(Http2Headers head, boolean last) {
-    HttpRequest request = toRequest(head);
+    HttpRequest request;
+    try {
+      request = toRequest(head);
+    } catch (IllegalArgumentException e) {
+      var malformed = new Refusal(Reason.BAD_REQUEST, "its HTTP/2 head is malformed");
+      session.observer().onEnd(new Event(session.verdict().get().destination()).refused(malformed));
+      throw e;
+    }
     boolean noBody = last || awaitsUpgrade;
     if (!noBody && !request.headers().contains(CONTENT_LENGTH)) {
       request.headers().set(TRANSFER_ENCODING, CHUNKED);

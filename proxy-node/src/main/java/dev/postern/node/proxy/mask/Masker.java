@@ -1,7 +1,7 @@
 package dev.postern.node.proxy.mask;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
+import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -101,7 +101,8 @@ final class Masker implements Stage {
 
   private void sendOfRun(int from, int to) {
     if (from < to) {
-      send(Unpooled.copiedBuffer(run, from, to - from), from);
+      // Pooled, since TLS gathers what follows into a buffer from the same allocator.
+      send(ByteBufAllocator.DEFAULT.directBuffer(to - from).writeBytes(run, from, to - from), from);
     }
   }
 
