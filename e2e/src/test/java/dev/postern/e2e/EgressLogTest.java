@@ -67,7 +67,7 @@ class EgressLogTest extends EndToEnd {
     box.run(
         "openssl req -x509 -newkey ed25519 -nodes -subj /CN=own -keyout k -out own.pem; curl --cacert own.pem --capath /mnt https://api.test");
     awaitEvents(3);
-    box.run("curl https://down.test");
+    box.run("curl https://no-address.test");
 
     assertThat(awaitEvents(4))
         .map(EgressLogTest::summary)
@@ -75,7 +75,7 @@ class EgressLogTest extends EndToEnd {
             "allow other.test:443 not_in_deny_list null",
             "deny db.test:5432 port_closed null",
             "deny api.test:443 certificate_refused null",
-            "allow down.test:443 dns_failed 502");
+            "allow no-address.test:443 dns_failed 502");
     assertThat(box.events("").getFirst().getLong("bytes_received")).isGreaterThan(500);
   }
 
@@ -152,7 +152,7 @@ class EgressLogTest extends EndToEnd {
     box.patch("{\"access_control\": {\"allow_list\": [\"*.test\", \"*.test:5432\"]}}").ok();
     String work =
         "curl https://other.test https://api.test https://api.test; cat </dev/tcp/db.test/5432";
-    box.run(work + "; curl https://down.test https://denied.example");
+    box.run(work + "; curl https://no-address.test https://denied.example");
 
     JsonArray list =
         api.get(box.path() + "/egress/suggestion").ok().json().getJsonArray("allow_list");

@@ -9,10 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What {@code postern-stack} promises an operator, mostly tried on a second stack. */
+@Tag("full")
 class StackScriptTest extends EndToEnd {
   private final Stack second;
 
