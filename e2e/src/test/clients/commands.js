@@ -108,7 +108,7 @@ describe("a command", { concurrency: true }, () => {
     const replay = async (id) => (await box.reconnect(id)).result;
     await fails(replay("unknown"), sdk.LangSmithSandboxOperationError, { errorType: "CommandNotFound" });
     await box.run("true", { commandId: "brief", ttlSeconds: 1 });
-    await box.run("sleep 2.5");
+    while (await replay("brief").then(() => true, () => false)) await box.run("sleep 0.3");
     await fails(replay("brief"), sdk.LangSmithSandboxOperationError, { errorType: "SessionExpired" });
   });
 

@@ -38,6 +38,7 @@ public final class Disk {
   private long ration = Long.MAX_VALUE;
   private long writtenBeforeRation;
   private long grace;
+  private volatile boolean faulted;
   private long used;
   private long growthThen;
   private Instant measured = Instant.MIN;
@@ -98,6 +99,7 @@ public final class Disk {
     Optional<String> fault = judge(found, scarce ? written.getAsLong() : 0, scarce);
     if (fault.isPresent()) {
       overfull.add(found);
+      faulted = true;
     } else if (!scarce && isBackUnderCapacity()) {
       overfull.clear();
     }
@@ -106,6 +108,14 @@ public final class Disk {
       measured = now;
     }
     return fault;
+  }
+
+  /** One that had to stop wrote on until it did, and needs its grace on top of that. */
+  void onStopped(Meter atRest) throws IOException {
+    if (faulted) {
+      faulted = false;
+      overfull.raiseLast(atRest.measure());
+    }
   }
 
   private synchronized Optional<String> judge(long found, long writes, boolean scarce) {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -21,6 +22,12 @@ record Overfull(Path file) {
 
   void add(long size) throws IOException {
     Files.writeString(file, size + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+  }
+
+  void raiseLast(long size) throws IOException {
+    var sizes = new ArrayList<>(stops());
+    sizes.add(sizes.isEmpty() ? size : Math.max(size, sizes.removeLast()));
+    Files.write(file, sizes.stream().map(String::valueOf).toList());
   }
 
   void clear() throws IOException {

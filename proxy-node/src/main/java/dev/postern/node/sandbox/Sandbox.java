@@ -187,5 +187,6 @@ public final class Sandbox {
       gate.close();
     }
     container.stop();
+    disk.onStopped(() -> DiskUsage.ofTree(dir.upper()));
   }
 }

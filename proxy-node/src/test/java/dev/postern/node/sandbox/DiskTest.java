@@ -42,6 +42,16 @@ class DiskTest {
   }
 
   @Test
+  void whatItWroteWhileBeingStoppedDoesNotKeepItFromTidyingUp() throws IOException {
+    Disk disk = start();
+    assertThat(check(disk, 150, false)).isPresent();
+    disk.onStopped(() -> 400 * MIB);
+
+    assertThat(check(start(), 410, false)).isEmpty();
+    assertThat(check(start(), 420, false)).isPresent();
+  }
+
+  @Test
   void onANearlyFullVolumeOnlyOneThatGoesOnWritingStops() throws IOException {
     Disk disk = start();
     check(disk, 0, false);
