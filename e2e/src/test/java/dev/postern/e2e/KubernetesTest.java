@@ -70,7 +70,7 @@ class KubernetesTest {
   @Order(1)
   void replicasThatStartedTogetherMigratedOnceAndNoneCrashed() {
     assertThat(cluster.sh("kubectl logs --tail=-1 -l app.kubernetes.io/component=sandbox-api"))
-        .containsOnlyOnce("Migrating schema \"public\" to version \"1 ");
+        .containsOnlyOnce("1 - schema");
     assertThat(cluster.sh("kubectl get pods -o jsonpath='{..restartCount}'"))
         .isEqualTo("0 0 0 0 0 0 0 0");
   }
