@@ -124,7 +124,10 @@ class KubernetesTest {
           clients.stream().map(client -> threads.submit(() -> repeat(client, done))).toList();
       try {
         var env = new HashMap<>(TRUST);
-        env.put("KUBECTL", cluster.sh("command -v kubectl") + " --kubeconfig=/run/kubeconfig");
+        env.put(
+            "KUBECTL",
+            cluster.sh("command -v kubectl")
+                + " --kubeconfig=/run/kubeconfig --cache-dir=/run/kube-cache");
         Clients.javaScript(outside, "rolling-restart.js", env);
       } finally {
         done.set(true);
