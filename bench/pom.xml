@@ -17,9 +17,8 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>dev.postern</groupId>
-      <artifactId>policy</artifactId>
-      <version>${project.version}</version>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
     </dependency>
   </dependencies>
 </project>

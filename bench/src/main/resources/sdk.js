@@ -21,6 +21,12 @@ async function assertStored(box, bytes) {
   assert.equal((await box.run(`python3 -c "${script}"`)).stdout.trim(), sha256(bytes));
 }
 
+const assertFound = ({ matches, truncated }) => assert.ok(matches.length > 0 && !truncated);
+
+const repeated = (task) => async (box, calls) => {
+  for (let i = 0; i < calls; i++) await task(box);
+};
+
 const tasks = {
   async write(box, size) {
     const bytes = Buffer.alloc(size, randomBytes(1_000_003));
@@ -46,11 +52,12 @@ const tasks = {
     await assertStored(box, bytes);
   },
 
-  async run(box, calls) {
-    for (let i = 0; i < calls; i++) {
-      assert.equal((await timed(() => box.run("true"))).exit_code, 0);
-    }
-  },
+  run: repeated(async (box) => assert.equal((await timed(() => box.run("true"))).exit_code, 0)),
+  create: repeated(async () => (await timed(() => client.createSandbox())).delete()),
+  writeSmall: repeated((box) => timed(() => box.write("small", randomBytes(1024)))),
+  readSmall: repeated(async (box) => assert.equal((await timed(() => box.read("small"))).length, 1024)),
+  glob: repeated(async (box) => assertFound(await timed(() => box.glob("**/test_*.py", "/tree", { limit: 10_000 })))),
+  grep: repeated(async (box) => assertFound(await timed(() => box.grep("DeprecationWarning", "/tree", { limit: 10_000 })))),
 
   async output(box, size) {
     const sum = await box.run(`base64 /dev/urandom | head -c ${size} | tee text | sha256sum`);
