@@ -1,5 +1,6 @@
 package dev.postern.node;
 
+import dev.postern.proto.ResolveReply;
 import dev.postern.proto.RuleSet;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -7,6 +8,8 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Where the node's two halves meet: "here are this sandbox's listening sockets". */
 public interface Proxy {
@@ -28,6 +31,18 @@ public interface Proxy {
    */
   record Listeners(List<Integer> tcp, int dns) {}
 
+  /**
+   * One change of workspace secrets, which is in the store before this is made. Gates that use the
+   * same secrets in the same way share one read of them through it.
+   */
+  final class Rotation {
+    private final Map<String, ResolveReply> byScope = new ConcurrentHashMap<>();
+
+    public ResolveReply share(String scope, Supplier<ResolveReply> read) {
+      return byScope.computeIfAbsent(scope, _ -> read.get());
+    }
+  }
+
   /** One sandbox's way out. It refuses everything until the first {@link #enforce}. */
   interface Gate extends AutoCloseable {
     /**
@@ -35,6 +50,9 @@ public interface Proxy {
      * stay.
      */
     void enforce(RuleSet rules);
+
+    /** The same, for the rules in force with their new workspace secrets. */
+    void enforce(Rotation rotation);
 
     /** A command's variables, with the placeholders that the rules in force need. */
     Map<String, String> variables(Map<String, String> ofBox, Map<String, String> ofCommand);

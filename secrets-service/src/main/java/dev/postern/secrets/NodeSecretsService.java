@@ -53,7 +53,8 @@ public class NodeSecretsService extends NodeSecretsGrpc.NodeSecretsImplBase {
   }
 
   private static ResolveReply reveal(Bindings.Values values) {
-    var reply = ResolveReply.newBuilder().putAllWithheld(values.withheld());
+    var reply =
+        ResolveReply.newBuilder().setScope(values.scope()).putAllWithheld(values.withheld());
     values
         .workspaceSecrets()
         .forEach(

@@ -4,6 +4,7 @@ import dev.postern.bench.lab.Lab;
 import dev.postern.bench.lab.Workload;
 import dev.postern.e2e.Box;
 import dev.postern.e2e.Host;
+import java.nio.file.Path;
 import java.util.List;
 
 /** The least that a command costs, beside a bare {@code runc exec}; and a flood of output. */
@@ -14,12 +15,16 @@ final class Commands implements Workload {
   public void run(Lab lab) {
     Box box = lab.newBox();
     String root = "--root=" + lab.stack().home().resolve("node/runc");
+    Path process = lab.shared("process.json");
+    Host.write(
+        process,
+        """
+        {"args": ["/bin/bash", "-c", "true"], "cwd": "/"}
+        """);
     new Latency("run(\"true\")", lab.effort().calls())
         .by(
             "runc exec",
-            () ->
-                Host.run("runc", root, "exec", "--env=PATH=/bin", box.id(), "bash", "-c", "true")
-                    .output())
+            () -> Host.run("runc", root, "exec", "--process=" + process, box.id()).output())
         .by("REST", () -> box.run("true").output())
         .bySdk("run", box)
         .report();

@@ -14,7 +14,7 @@ import java.util.function.IntConsumer;
 /** Warms proxies up, and has them take turns. */
 final class Rounds {
   /** A JVM is warm once its compilers take less than this part of its time. */
-  private static final double QUIET = 0.02;
+  private static final double QUIET = 0.03;
 
   private Rounds() {}
 

@@ -128,9 +128,9 @@ final class Search {
   }
 
   private void searchIfFile(Fd folder, RawPath path, Glob glob) throws Errno {
-    if (glob.matches(false) && tree.stat(folder, path.name()).isFile()) {
+    if (glob.matches(false)) {
       try (Fd found = tree.find(folder, path.name())) {
-        if (tree.stat(found).isFile()) { // It may have been swapped.
+        if (tree.stat(found).isFile()) {
           search(found, path);
         }
       }

@@ -1,14 +1,11 @@
 package dev.postern.node.proxy;
 
-import io.netty.buffer.PooledByteBufAllocator;
+import dev.postern.node.proxy.http.Http2Link;
+import dev.postern.node.proxy.upstream.Buffers;
 import io.netty.channel.Channel;
-import io.netty.handler.codec.http2.Http2Connection;
-import io.netty.handler.codec.http2.Http2Exception;
-import io.netty.handler.codec.http2.Http2FrameCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /**
@@ -20,14 +17,13 @@ final class Backlog {
   static final int CHECK_MILLIS = 50;
   static final int SHARE_MEBIBYTES = 16;
 
-  /** What a stalled connection or stream holds: its write buffer, and the read that filled it. */
-  private static final int STALLED_BYTES = 128 * 1024;
+  /** What a stalled connection holds: its write buffer, and the read that filled it. */
+  private static final int STALLED_BYTES = 64 * 1024 + Buffers.MAX_READ_BYTES;
 
   private Backlog() {}
 
   static boolean isNodeShortOfBuffers() {
-    return PooledByteBufAllocator.DEFAULT.metric().usedDirectMemory()
-        > Runtime.getRuntime().maxMemory() / 2;
+    return Buffers.POOL.metric().usedDirectMemory() > Runtime.getRuntime().maxMemory() / 2;
   }
 
   /** Those of one sandbox's sockets that must go. */
@@ -49,23 +45,7 @@ final class Backlog {
 
   private static long estimate(Channel socket) {
     long own = socket.isWritable() && socket.config().isAutoRead() ? 0 : STALLED_BYTES;
-    Http2FrameCodec http2 = socket.pipeline().get(Http2FrameCodec.class);
-    return http2 == null ? own : own + estimate(http2.connection());
-  }
-
-  private static long estimate(Http2Connection connection) {
-    var bytes = new AtomicLong();
-    try {
-      connection.forEachActiveStream(stream -> {
-        boolean stalled = connection.remote().flowController().hasFlowControlled(stream);
-        bytes.addAndGet(
-            connection.local().flowController().unconsumedBytes(stream)
-                + (stalled ? STALLED_BYTES : 0L));
-        return true;
-      });
-    } catch (Http2Exception e) {
-      throw new IllegalStateException("only a visitor throws this", e);
-    }
-    return bytes.get();
+    Http2Link http2 = socket.pipeline().get(Http2Link.class);
+    return http2 == null ? own : own + http2.heldBytes();
   }
 }

@@ -1,14 +1,11 @@
 package dev.postern.node.proxy;
 
-import dev.postern.node.proxy.credential.Credential;
 import dev.postern.node.proxy.http.OwnCalls;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.tls.UpstreamTls;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.policy.AddressGuard;
-import dev.postern.policy.Policy;
-import dev.postern.proto.RuleSet;
 import io.netty.channel.EventLoop;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -22,4 +19,4 @@ record Commons(
     Budget bodies,
     Function<EventLoop, Uplink> uplinks,
     OwnCalls.Retries retries,
-    Function<RuleSet, Policy<Credential>> compiler) {}
+    Resolved.Source secrets) {}

@@ -82,7 +82,8 @@ public class EgressService implements EgressGrpc.AsyncService {
             throw Status.FAILED_PRECONDITION.asRuntimeException();
           }
           Policy<Credential> policy =
-              gate.map(SandboxGate::policy).orElseGet(() -> secrets.load(request.getRules()));
+              gate.map(SandboxGate::policy)
+                  .orElseGet(() -> Resolved.of(request.getRules(), secrets).policy());
           return new Rehearsal(policy, proxy.guard()).of(request);
         });
   }

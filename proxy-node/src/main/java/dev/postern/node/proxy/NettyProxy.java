@@ -93,7 +93,7 @@ class NettyProxy implements Proxy, Web, HealthCheck {
                 uplinks.computeIfAbsent(
                     loop, _ -> new Uplink(loop, new Resolver(loop, hostsFile), upstreamProxy)),
             new OwnCalls.Retries(),
-            secrets::load);
+            secrets);
     loops.scheduleWithFixedDelay(this::watchBuffers, 0, Backlog.CHECK_MILLIS, MILLISECONDS);
   }
 

@@ -40,6 +40,10 @@ final class Relay extends ChannelInboundHandlerAdapter {
   public void channelRead(ChannelHandlerContext ctx, Object bytes) {
     count.accept(((ByteBuf) bytes).readableBytes());
     to.write(bytes, to.voidPromise());
+    if (!to.isWritable()) {
+      // Most often the socket takes all, and a pause would cost two system calls.
+      from.config().setAutoRead(to.flush().isWritable());
+    }
   }
 
   @Override
@@ -49,7 +53,9 @@ final class Relay extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext ctx) {
-    to.config().setAutoRead(from.isWritable());
+    if (from.isWritable()) {
+      to.config().setAutoRead(true);
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.postern.node.proxy;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.Proxy;
@@ -15,6 +16,7 @@ import dev.postern.node.proxy.http.Session;
 import dev.postern.node.proxy.mask.NeedleCache;
 import dev.postern.node.proxy.tls.Leaves;
 import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.node.proxy.upstream.Buffers;
 import dev.postern.node.proxy.upstream.Dialer;
 import dev.postern.node.proxy.upstream.Sockets;
 import dev.postern.node.proxy.upstream.Uplink;
@@ -45,10 +47,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One sandbox's proxy. All of its connections, on both sides, live on one event loop, so nothing
@@ -72,7 +74,7 @@ final class SandboxGate implements Proxy.Gate {
   private final Origins ownOrigins;
   private final OwnCalls calls;
   private final NeedleCache needles = new NeedleCache();
-  private final Function<RuleSet, Policy<Credential>> compiler;
+  private final Resolved.Source secrets;
   private final List<Channel> listeners = new ArrayList<>();
   private final Set<Channel> clients = new HashSet<>();
   private final Map<Channel, Connection> connections = new HashMap<>();
@@ -80,6 +82,7 @@ final class SandboxGate implements Proxy.Gate {
   private final Consumer<SandboxGate> onClose;
   private volatile Policy<Credential> policy = Policy.closed();
   private volatile Clouds clouds = Clouds.of(policy);
+  private volatile @Nullable Resolved resolved;
   private boolean closed;
   private boolean hasShed;
 
@@ -96,7 +99,7 @@ final class SandboxGate implements Proxy.Gate {
     this.hosts = hosts;
     this.journal = journal;
     leaves = commons.leaves();
-    compiler = commons.compiler();
+    secrets = commons.secrets();
     sockets = commons.sockets().new Share();
     bodies = commons.bodies().new Share();
     Uplink uplink = commons.uplinks().apply(loop);
@@ -123,6 +126,8 @@ final class SandboxGate implements Proxy.Gate {
               .group(loop)
               .channelFactory((ChannelFactory<ServerChannel>) () -> socket)
               .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+              .childOption(ChannelOption.RCVBUF_ALLOCATOR, Buffers.READS)
+              .childOption(ChannelOption.ALLOCATOR, Buffers.POOL)
               .childHandler(
                   new ChannelInitializer<SocketChannel>() {
                     @Override
@@ -181,8 +186,17 @@ final class SandboxGate implements Proxy.Gate {
 
   @Override
   public void enforce(RuleSet rules) {
-    Policy<Credential> next = compiler.apply(rules);
-    loop.submit(() -> enforce(next)).syncUninterruptibly();
+    enforce(Resolved.of(rules, secrets));
+  }
+
+  @Override
+  public void enforce(Proxy.Rotation rotation) {
+    enforce(requireNonNull(resolved).after(rotation));
+  }
+
+  private void enforce(Resolved next) {
+    loop.submit(() -> enforce(next.policy())).syncUninterruptibly();
+    resolved = next;
   }
 
   @Override

@@ -1,15 +1,11 @@
 package dev.postern.node.proxy;
 
-import dev.postern.node.proxy.credential.Credential;
-import dev.postern.node.proxy.credential.Policies;
 import dev.postern.node.proxy.tls.Authority;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerCalls;
-import dev.postern.policy.Policy;
 import dev.postern.proto.NodeSecretsGrpc;
 import dev.postern.proto.ResolveReply;
 import dev.postern.proto.ResolveRequest;
-import dev.postern.proto.RuleSet;
 import dev.postern.proto.SignIntermediateReply;
 import dev.postern.proto.SignIntermediateRequest;
 import jakarta.inject.Singleton;
@@ -18,7 +14,7 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** The secrets service, as a node uses it. Its calls block. */
 @Singleton
-class SecretsClient implements Authority.Root {
+class SecretsClient implements Authority.Root, Resolved.Source {
   private final PeerCalls calls;
   private final String address;
 
@@ -27,14 +23,10 @@ class SecretsClient implements Authority.Root {
     this.address = address;
   }
 
-  /** The policy of a rule set, with its secrets filled in. */
-  Policy<Credential> load(RuleSet rules) {
-    var request = ResolveRequest.newBuilder().setBindingId(rules.getBindingId()).build();
-    return Policies.of(
-        rules,
-        rules.getBindingId().isEmpty()
-            ? ResolveReply.getDefaultInstance()
-            : call(secrets -> secrets.resolve(request)));
+  @Override
+  public ResolveReply resolve(String bindingId) {
+    var request = ResolveRequest.newBuilder().setBindingId(bindingId).build();
+    return call(secrets -> secrets.resolve(request));
   }
 
   @Override

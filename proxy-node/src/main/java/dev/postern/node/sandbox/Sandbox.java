@@ -73,6 +73,11 @@ public final class Sandbox {
     gate.enforce(rules);
   }
 
+  /** The same, for new values of the secrets that they use. */
+  public void enforce(Proxy.Rotation rotation) {
+    gate.enforce(rotation);
+  }
+
   /** Throws if the kernel refuses, as it may when more memory is in use than the new limit. */
   public void enforce(Limits next) throws IOException {
     if (next.getCpuMillicores() != limits.getCpuMillicores()

@@ -39,7 +39,12 @@ final class NodeService extends NodeGrpc.NodeImplBase {
           if (request.getForUse()) {
             revisions.keySet().forEach(reconciler::touch);
           }
-          return SyncReply.newBuilder().addAllSandboxes(reconciler.sync(revisions)).build();
+          return SyncReply.newBuilder()
+              .addAllSandboxes(
+                  request.getSecretsOnly()
+                      ? reconciler.syncSecrets(revisions)
+                      : reconciler.sync(revisions))
+              .build();
         });
   }
 

@@ -3,6 +3,7 @@ package dev.postern.node.sync;
 import static java.util.stream.Gatherers.mapConcurrent;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.node.Proxy;
 import dev.postern.node.sandbox.CommandException;
 import dev.postern.node.sandbox.Sandbox;
 import dev.postern.node.sandbox.Sandboxes;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -52,18 +54,32 @@ class Reconciler {
 
   /** Returns once each sandbox is at its wanted revision or a later one, or has failed. */
   List<SandboxReport> sync(Map<UUID, Long> revisions) {
+    return changeAll(revisions, Slot::converge);
+  }
+
+  /** The same, where each revision differs from the one before in workspace secrets alone. */
+  List<SandboxReport> syncSecrets(Map<UUID, Long> revisions) {
+    var rotation = new Proxy.Rotation();
+    return changeAll(revisions, (slot, revision) -> slot.converge(revision, rotation));
+  }
+
+  private List<SandboxReport> changeAll(
+      Map<UUID, Long> revisions, BiFunction<Slot, Long, SandboxReport> change) {
     return revisions.entrySet().stream()
-        .gather(mapConcurrent(PARALLEL_CHANGES, each -> converge(each.getKey(), each.getValue())))
+        .gather(
+            mapConcurrent(
+                PARALLEL_CHANGES,
+                each -> change(each.getKey(), slot -> change.apply(slot, each.getValue()))))
         .toList();
   }
 
-  private SandboxReport converge(UUID id, long revision) {
+  private SandboxReport change(UUID id, Function<Slot, SandboxReport> change) {
     while (true) {
       Slot slot =
           slots.computeIfAbsent(id, _ -> new Slot(id, new State.Stopped(), sandboxes, specs));
       synchronized (slot) {
         if (slot.equals(slots.get(id))) { // It may have been forgotten before we had its lock.
-          return slot.converge(revision);
+          return change.apply(slot);
         }
       }
     }
@@ -73,7 +89,7 @@ class Reconciler {
    * Acts on the answer to a heartbeat. What is slow, such as a pull, goes on after this returns.
    */
   void catchUp(HeartbeatReply reply) {
-    forEachPatiently(reply.getStaleIdsList(), id -> converge(id, LATEST));
+    forEachPatiently(reply.getStaleIdsList(), id -> change(id, slot -> slot.converge(LATEST)));
     forEachPatiently(reply.getUnknownIdsList(), this::abandon);
   }
 

@@ -1,5 +1,6 @@
 package dev.postern.node.sync;
 
+import dev.postern.node.Proxy;
 import dev.postern.node.sandbox.Sandbox;
 import dev.postern.node.sandbox.Sandboxes;
 import dev.postern.node.sync.State.Deleted;
@@ -8,6 +9,7 @@ import dev.postern.node.sync.State.Running;
 import dev.postern.node.sync.State.Stopped;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SandboxSpec;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
@@ -72,6 +74,22 @@ final class Slot {
       }
       return report().toBuilder().setMessage(reason).build();
     }
+  }
+
+  /** The same for a revision that changes only secrets. If it is the next, nothing is fetched. */
+  synchronized SandboxReport converge(long wanted, Proxy.Rotation rotation) {
+    if (state instanceof Running(var sandbox, long revision)
+        && revision > 0
+        && revision + 1 == wanted) {
+      try {
+        sandbox.enforce(rotation);
+        state = new Running(sandbox, wanted);
+      } catch (StatusRuntimeException e) {
+        LOG.debugf(
+            "Sandbox %s is fetched whole, since its secrets were not read: %s", id, e.getMessage());
+      }
+    }
+    return converge(wanted);
   }
 
   private void apply(SandboxSpec spec) throws IOException {

@@ -16,8 +16,8 @@ class BacklogTest {
     stalled.forEach(channel -> channel.config().setAutoRead(false));
 
     assertThat(Backlog.excess(Stream.concat(stalled.stream(), flowing.stream())))
-        .hasSize(200 - 128)
+        .hasSize(200 - 51)
         .isSubsetOf(stalled);
-    assertThat(Backlog.excess(stalled.stream().limit(128))).isEmpty();
+    assertThat(Backlog.excess(stalled.stream().limit(51))).isEmpty();
   }
 }

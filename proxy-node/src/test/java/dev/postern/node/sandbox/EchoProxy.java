@@ -108,6 +108,11 @@ public final class EchoProxy implements Proxy {
     }
 
     @Override
+    public void enforce(Rotation rotation) {
+      rules += "+rotated";
+    }
+
+    @Override
     public void close() {
       channels.forEach(channel -> channel.close().syncUninterruptibly());
     }

@@ -83,6 +83,18 @@ class ReconcilerTest {
   }
 
   @Test
+  void newSecretsNeedNoFetchUnlessAnEarlierChangeWasMissed() {
+    change("first");
+    assertReport(reconciler.syncSecrets(Map.of(id, 2L)).getFirst(), STATE_RUNNING, 2);
+    assertThat(rulesInForce()).isEqualTo("first+rotated");
+
+    spec.setRevision(3).getRulesBuilder().setBindingId("missed");
+    commit();
+    assertReport(reconciler.syncSecrets(Map.of(id, 4L)).getFirst(), STATE_RUNNING, 4);
+    assertThat(rulesInForce()).isEqualTo("missed");
+  }
+
+  @Test
   void aDeleteLeavesNothingAndIsReportedUntilTheApiForgetsIt() throws IOException {
     change("first");
     run(

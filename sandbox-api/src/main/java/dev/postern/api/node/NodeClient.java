@@ -36,10 +36,22 @@ public class NodeClient {
     this.channels = channels;
   }
 
+  /** Why a node is asked to apply revisions. */
+  public enum Occasion {
+    CHANGE,
+    /** The sandboxes are about to be used, so their idle time starts again. */
+    USE,
+    /** Each revision differs from the one before it in workspace secrets alone. */
+    ROTATION
+  }
+
   /** Has the node apply these revisions, and returns what each sandbox then is. */
   public Map<UUID, SandboxReport> sync(
-      NodeAddress node, Map<UUID, Long> revisions, boolean forUse, Duration wait) {
-    SyncRequest.Builder request = SyncRequest.newBuilder().setForUse(forUse);
+      NodeAddress node, Map<UUID, Long> revisions, Occasion occasion, Duration wait) {
+    SyncRequest.Builder request =
+        SyncRequest.newBuilder()
+            .setForUse(occasion == Occasion.USE)
+            .setSecretsOnly(occasion == Occasion.ROTATION);
     revisions.forEach((id, revision) -> request.putRevisions(id.toString(), revision));
     Deadline deadline = Deadline.after(wait.toMillis(), TimeUnit.MILLISECONDS);
     SyncReply reply =

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.node.NodeAddress;
 import dev.postern.api.node.NodeClient;
+import dev.postern.api.node.NodeClient.Occasion;
 import dev.postern.proto.SandboxReport;
 import io.grpc.StatusRuntimeException;
 import io.quarkus.virtual.threads.VirtualThreads;
@@ -40,12 +41,12 @@ public class Enforcement {
    * @throws StatusRuntimeException if its node does not answer
    */
   public SandboxReport apply(Revision revision, Duration wait) {
-    return reportOf(revision, sync(revision.node(), List.of(revision), false, wait));
+    return reportOf(revision, sync(revision.node(), List.of(revision), Occasion.CHANGE, wait));
   }
 
   /** The same, and its idle time starts again. */
   SandboxReport applyForUse(Revision revision, Duration wait) {
-    return reportOf(revision, sync(revision.node(), List.of(revision), true, wait));
+    return reportOf(revision, sync(revision.node(), List.of(revision), Occasion.USE, wait));
   }
 
   /** What to tell a user whose sandbox's node did not answer. */
@@ -54,18 +55,19 @@ public class Enforcement {
   }
 
   /** Applies these on all their nodes at once, and returns those that are not in force. */
-  public List<Revision> missed(List<Revision> revisions) {
+  public List<Revision> missed(List<Revision> revisions, Occasion occasion) {
     List<CompletableFuture<List<Revision>>> byNode =
         revisions.stream().collect(groupingBy(Revision::node)).entrySet().stream()
             .map(e ->
-                CompletableFuture.supplyAsync(() -> missedOn(e.getKey(), e.getValue()), threads))
+                CompletableFuture.supplyAsync(
+                    () -> missedOn(e.getKey(), e.getValue(), occasion), threads))
             .toList();
     return byNode.stream().flatMap(missed -> missed.join().stream()).toList();
   }
 
-  private List<Revision> missedOn(NodeAddress node, List<Revision> revisions) {
+  private List<Revision> missedOn(NodeAddress node, List<Revision> revisions, Occasion occasion) {
     try {
-      Map<UUID, SandboxReport> reports = sync(node, revisions, false, USUAL_WAIT);
+      Map<UUID, SandboxReport> reports = sync(node, revisions, occasion, USUAL_WAIT);
       return revisions.stream().filter(each -> isMissed(each, reportOf(each, reports))).toList();
     } catch (StatusRuntimeException e) {
       LOG.warnf(
@@ -86,9 +88,12 @@ public class Enforcement {
   }
 
   private Map<UUID, SandboxReport> sync(
-      NodeAddress node, List<Revision> revisions, boolean forUse, Duration wait) {
+      NodeAddress node, List<Revision> revisions, Occasion occasion, Duration wait) {
     return nodes.sync(
-        node, revisions.stream().collect(toMap(Revision::sandbox, Revision::number)), forUse, wait);
+        node,
+        revisions.stream().collect(toMap(Revision::sandbox, Revision::number)),
+        occasion,
+        wait);
   }
 
   private static SandboxReport reportOf(Revision revision, Map<UUID, SandboxReport> reports) {

@@ -1,6 +1,7 @@
 package dev.postern.api.sandbox;
 
 import dev.postern.api.http.ApiError;
+import dev.postern.api.node.NodeClient.Occasion;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.sandbox.Configs.Replacement;
 import dev.postern.api.secret.SecretsClient;
@@ -55,7 +56,7 @@ class Reconfiguration {
     }
     Actor.of(request.key(), sandbox.workspaceId)
         .did(request.proxy().isEmpty() ? "box.update" : "box.configure", sandbox.id);
-    if (!enforcement.missed(List.of(stored.now().sandbox().current())).isEmpty()) {
+    if (!enforcement.missed(List.of(stored.now().sandbox().current()), Occasion.CHANGE).isEmpty()) {
       throw ApiError.unavailable(
           "the change is stored, but not yet enforced; the sandbox's node will catch up, and this"
               + " call is safe to repeat");

@@ -3,6 +3,8 @@ package dev.postern.secrets.binding;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import dev.postern.peer.Peer;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
@@ -43,6 +45,16 @@ public record Binding(
     values.keySet().retainAll(Set.copyOf(handles));
     values.putAll(opaqueValues);
     return Optional.of(new Binding(node, workspace, references, values, signsCallbacks));
+  }
+
+  /** Stands for all that decides which workspace secrets it gets. */
+  String scope() {
+    Hasher scope = Hashing.sha256().newHasher().putUnencodedChars(workspace.toString());
+    references.entrySet().stream()
+        .map(use -> "\n" + use.getKey() + " " + String.join(" ", use.getValue()))
+        .sorted()
+        .forEach(scope::putUnencodedChars);
+    return scope.hash().toString();
   }
 
   Map<String, String> toDocument() {

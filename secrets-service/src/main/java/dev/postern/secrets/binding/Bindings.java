@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public class Bindings {
   /** The current values of a binding, by key and by handle, and why any are withheld. */
   public record Values(
+      String scope,
       Map<String, Secret> workspaceSecrets,
       Map<String, String> withheld,
       Map<String, Secret> opaqueValues,
@@ -99,6 +100,7 @@ public class Bindings {
                 .ifPresentOrElse(
                     why -> withheld.put(key, why), () -> given.put(key, secret.value())));
     return new Values(
+        binding.scope(),
         given,
         withheld,
         binding.opaqueValues(),

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.node.proxy.upstream.Buffers;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.Reason;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,7 +28,7 @@ final class Chunks {
 
   private final SigV4.Chain chain;
   private final Budget.Share budget;
-  private final ByteBuf waiting = ByteBufAllocator.DEFAULT.buffer();
+  private final ByteBuf waiting = Buffers.POOL.buffer();
   private final StringBuilder trailers = new StringBuilder();
   private int wanted;
   private boolean pastChunks;

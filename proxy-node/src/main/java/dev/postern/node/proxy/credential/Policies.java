@@ -50,11 +50,18 @@ public final class Policies {
     this.values = values;
   }
 
-  public static Policy<Credential> of(RuleSet rules, ResolveReply values) {
+  /** What needs no values. */
+  public static Policy<Credential> ofLists(RuleSet rules) {
+    return new Policy<>(
+        access(rules.getAccess()), destinations(rules.getNoProxyList()), List.of(), List.of());
+  }
+
+  public static Policy<Credential> withCredentials(
+      Policy<Credential> lists, RuleSet rules, ResolveReply values) {
     var policies = new Policies(values);
     return new Policy<>(
-        access(rules.getAccess()),
-        destinations(rules.getNoProxyList()),
+        lists.access(),
+        lists.noProxy(),
         Stream.concat(
                 rules.getHeaderRulesList().stream().map(policies::rule), policies.clouds(rules))
             .toList(),

@@ -23,7 +23,6 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -82,15 +81,19 @@ final class Authorization implements Occasion, Stamp {
 
   /** Those of every rule for the host: a server may give back later what it was sent before. */
   Needles needles() {
-    var secrets = new LinkedHashSet<Secret>();
-    for (Rule<Credential> rule : forward.upstream().rules()) {
-      secrets.addAll(rule.credential().secrets(destination()));
-    }
-    for (Rule<Credential> rule : session.verdict().get().rules()) {
-      secrets.addAll(rule.credential().secrets(destination()));
+    var secrets = new ArrayList<Secret>();
+    addSecrets(forward.upstream().rules(), secrets);
+    if (forward.tls() != request.tls()) {
+      addSecrets(session.verdict().get().rules(), secrets); // It was judged for two ports.
     }
     stamps.forEach(stamp -> secrets.addAll(stamp.secrets()));
-    return session.needles().of(List.copyOf(secrets));
+    return session.needles().of(secrets);
+  }
+
+  private void addSecrets(List<Rule<Credential>> rules, List<Secret> to) {
+    for (Rule<Credential> rule : rules) {
+      to.addAll(rule.credential().secrets(destination()));
+    }
   }
 
   boolean isScreened() {

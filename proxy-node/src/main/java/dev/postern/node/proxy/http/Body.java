@@ -2,9 +2,9 @@ package dev.postern.node.proxy.http;
 
 import dev.postern.node.proxy.credential.Occasion;
 import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.node.proxy.upstream.Buffers;
 import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
@@ -111,7 +111,7 @@ final class Body {
     int length = bytes.readableBytes();
     Optional<Refusal> refusal = length == 0 ? Optional.empty() : budget.take(length);
     if (length > 0 && refusal.isEmpty()) {
-      kept = kept == null ? ByteBufAllocator.DEFAULT.directBuffer(length) : kept;
+      kept = kept == null ? Buffers.POOL.directBuffer(length) : kept;
       kept.writeBytes(bytes, bytes.readerIndex(), length);
     }
     return refusal;

@@ -107,12 +107,6 @@ public final class Download extends InputStream implements Leg.Listener {
   }
 
   @Override
-  public void onBatchEnd() {}
-
-  @Override
-  public void onWritabilityChanged() {}
-
-  @Override
   public void onLost(Leg.Loss loss) {
     parts.add(new Part.Failure(Refused.brokenBy(origin).message()));
   }

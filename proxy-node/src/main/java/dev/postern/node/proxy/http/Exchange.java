@@ -37,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class Exchange implements Leg.Listener {
   private static final int MAX_ATTEMPTS = 3;
 
+  /** Worth a connection of its own, where no window slows it and it holds up no other request. */
+  private static final long LARGE_UPLOAD = 16 << 20;
+
   private sealed interface State {}
 
   private record Gathering(int limit, Promise<Occasion.Gathered> enough) implements State {}
@@ -68,7 +71,9 @@ final class Exchange implements Leg.Listener {
     event =
         new Event(session.verdict().get().destination())
             .ofRequest(request.method(), request.path());
-    http2 = !request.isWebSocket();
+    http2 =
+        !request.isWebSocket()
+            && !(client instanceof Http1Leg && request.declaredLength() > LARGE_UPLOAD);
     client.listen(this);
   }
 
@@ -183,8 +188,8 @@ final class Exchange implements Leg.Listener {
       if (!starting) {
         origin.flush();
       }
-      origin.setReading(client.channel.isWritable());
-      client.setReading(origin.channel.isWritable());
+      origin.setReading(client.isWritable());
+      client.setReading(origin.isWritable());
     }
   }
 
@@ -192,6 +197,7 @@ final class Exchange implements Leg.Listener {
   private void forward(Relaying to, HttpContent chunk) {
     try {
       to.origin().write(to.authorization().pass(chunk));
+      to.origin().holdBack(client);
     } catch (Refused e) {
       refuse(e.refusal());
     }
@@ -233,9 +239,9 @@ final class Exchange implements Leg.Listener {
   }
 
   @Override
-  public void onWritabilityChanged() {
+  public void onRoom() {
     if (state instanceof Relaying relaying) {
-      relaying.reply().onClientWritabilityChanged();
+      relaying.reply().onClientRoom();
     }
   }
 

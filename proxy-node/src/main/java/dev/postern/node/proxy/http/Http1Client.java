@@ -7,7 +7,6 @@ import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
@@ -52,7 +51,7 @@ final class Http1Client extends Http1Leg {
     this.onIdle = onIdle;
     // An origin may refuse an upload and close: its reply must outlive our failed write.
     channel.config().setAutoClose(false).setAutoRead(true);
-    channel.pipeline().addLast(decoder, new Encoder(), this);
+    channel.pipeline().addLast(decoder, new Encoder(), new Events());
   }
 
   long idleNanos() {
@@ -107,8 +106,8 @@ final class Http1Client extends Http1Leg {
 
   /** Goes idle only here, where it is known that nothing followed the reply. */
   @Override
-  public void channelReadComplete(ChannelHandlerContext ctx) {
-    super.channelReadComplete(ctx);
+  void endBatch() {
+    super.endBatch();
     if (turn != null && !inUse()) {
       turn = null;
       if (decoder.isEmpty() && channel.isActive()) {
@@ -124,7 +123,7 @@ final class Http1Client extends Http1Leg {
 
   /** An origin may end a reply by ending its TLS, and wait for us to close. */
   @Override
-  public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+  void onEvent(Object event) {
     if (event instanceof SslCloseCompletionEvent) {
       channel.eventLoop().execute(channel::close);
     }

@@ -1,8 +1,10 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.upstream.Failures;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -15,6 +17,7 @@ abstract class Http1Leg extends Leg {
 
   Http1Leg(Channel channel) {
     super(channel);
+    channel.pipeline().addFirst(new LateFlush());
   }
 
   static HttpDecoderConfig limits() {
@@ -34,13 +37,67 @@ abstract class Http1Leg extends Leg {
     return upgraded;
   }
 
-  @Override
-  public final void channelRead(ChannelHandlerContext ctx, Object message) {
-    if (message instanceof ByteBuf bytes) {
-      deliver(new DefaultHttpContent(bytes));
-    } else {
-      readHttp((HttpObject) message);
+  /** Something has happened to the channel, other than bytes or its close. */
+  abstract void onEvent(Object event);
+
+  void onInactive() {
+    lose(lossOfConnection());
+  }
+
+  /** The end of the channel's pipeline. */
+  final class Events extends ChannelInboundHandlerAdapter {
+    @Override
+    public void channelRead(ChannelHandlerContext ctx, Object message) {
+      if (message instanceof ByteBuf bytes) {
+        deliver(new DefaultHttpContent(bytes));
+      } else {
+        readHttp((HttpObject) message);
+      }
     }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext ctx) {
+      endBatch();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext ctx) {
+      if (isWritable()) {
+        announceRoom();
+      }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+      onEvent(event);
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext ctx) {
+      onInactive();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+      Failures.log(cause);
+      lose(lossOfConnection());
+      channel.close();
+    }
+  }
+
+  @Override
+  final void flush() {
+    channel.flush();
+  }
+
+  @Override
+  final boolean isWritable() {
+    return channel.isWritable();
+  }
+
+  @Override
+  void setReading(boolean reading) {
+    channel.config().setAutoRead(reading);
   }
 
   @Override

@@ -11,7 +11,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -78,7 +77,7 @@ final class Http1Server extends Http1Leg {
         .addLast(
             new HttpRequestDecoder(limits()),
             new HttpResponseEncoder(),
-            new Http1Server(channel, session));
+            new Http1Server(channel, session).new Events());
   }
 
   @Override
@@ -220,15 +219,15 @@ final class Http1Server extends Http1Leg {
   }
 
   @Override
-  public void channelWritabilityChanged(ChannelHandlerContext ctx) {
-    super.channelWritabilityChanged(ctx);
+  void announceRoom() {
+    super.announceRoom();
     if (turn == null) {
       drain();
     }
   }
 
   @Override
-  public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+  void onEvent(Object event) {
     if (event instanceof ChannelInputShutdownEvent && !inputEnded) {
       inputEnded = true;
       channel.pipeline().addFirst(new IdleStateHandler(0, LINGER_SECONDS, 0));
@@ -239,9 +238,9 @@ final class Http1Server extends Http1Leg {
   }
 
   @Override
-  public void channelInactive(ChannelHandlerContext ctx) {
+  void onInactive() {
     discardWaiting();
-    super.channelInactive(ctx);
+    super.onInactive();
   }
 
   private void discardWaiting() {

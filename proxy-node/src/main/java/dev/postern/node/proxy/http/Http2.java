@@ -1,26 +1,19 @@
 package dev.postern.node.proxy.http;
 
-import dev.postern.node.proxy.upstream.Failures;
-import dev.postern.node.proxy.upstream.Quiet;
-import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.http2.DefaultHttp2WindowUpdateFrame;
+import io.netty.handler.codec.http2.AbstractHttp2ConnectionHandlerBuilder;
+import io.netty.handler.codec.http2.DefaultHttp2Connection;
+import io.netty.handler.codec.http2.DefaultHttp2RemoteFlowController;
 import io.netty.handler.codec.http2.Http2CodecUtil;
 import io.netty.handler.codec.http2.Http2Connection;
-import io.netty.handler.codec.http2.Http2FrameCodec;
-import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
-import io.netty.handler.codec.http2.Http2MultiplexHandler;
+import io.netty.handler.codec.http2.Http2ConnectionDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionEncoder;
+import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Settings;
-import io.netty.handler.codec.http2.Http2SettingsFrame;
-import io.netty.handler.flush.FlushConsolidationHandler;
-import java.util.function.Consumer;
+import io.netty.handler.codec.http2.UniformStreamByteDistributor;
 
-/** The settings of both ends of HTTP/2, and the pipeline that they share. */
-final class Http2 {
+/** The settings and limits of both ends of HTTP/2. */
+final class Http2 extends AbstractHttp2ConnectionHandlerBuilder<Http2Link, Http2> {
   static final int MAX_STREAMS = 256;
 
   /** What a stream may have on its way to us: little from a sandbox, which is next door. */
@@ -33,88 +26,59 @@ final class Http2 {
 
   private static final int RESET_WINDOW_SECONDS = 10;
 
-  private Http2() {}
+  private final Channel channel;
+  private final Http2Link.End end;
 
-  static ChannelHandler onEach(Consumer<Channel> onStream) {
-    return new ChannelInitializer<Channel>() {
-      @Override
-      protected void initChannel(Channel stream) {
-        onStream.accept(stream);
-      }
-    };
+  private Http2(Channel channel, Http2Link.End end) {
+    this.channel = channel;
+    this.end = end;
   }
 
-  static void serve(Channel channel, Consumer<Channel> onStream) {
+  static void serve(Channel channel, Http2Link.End end) {
+    var state = new DefaultHttp2Connection(true);
+    state.remote().maxActiveStreams(MAX_STREAMS); // also for a client that never acknowledges it
     var settings =
         new Http2Settings().maxConcurrentStreams(MAX_STREAMS).connectProtocolEnabled(true);
-    install(
-        channel,
-        Http2FrameCodecBuilder.forServer(),
-        settings,
-        SANDBOX_WINDOW,
-        onEach(onStream),
-        _ -> {});
+    new Http2(channel, end).install(state, settings, SANDBOX_WINDOW);
   }
 
-  /** {@code onSettings} is told each time that the origin's settings arrive. */
-  static Http2Connection connect(Channel channel, Consumer<Http2Settings> onSettings) {
-    var settings = new Http2Settings().pushEnabled(false);
-    return install(
-        channel,
-        Http2FrameCodecBuilder.forClient(),
-        settings,
-        ORIGIN_WINDOW,
-        new Quiet(),
-        onSettings);
+  static Http2Link connect(Channel channel, Http2Link.End end) {
+    return new Http2(channel, end)
+        .install(
+            new DefaultHttp2Connection(false),
+            new Http2Settings().pushEnabled(false),
+            ORIGIN_WINDOW);
   }
 
-  private static Http2Connection install(
-      Channel channel,
-      Http2FrameCodecBuilder builder,
-      Http2Settings settings,
-      int window,
-      ChannelHandler streams,
-      Consumer<Http2Settings> onSettings) {
-    Http2FrameCodec codec =
-        builder
+  private Http2Link install(Http2Connection state, Http2Settings settings, int window) {
+    // Streams take turns. RFC 9113 has dropped the tree of priorities that Netty keeps by default.
+    var turns = new UniformStreamByteDistributor(state);
+    turns.minAllocationChunk(Http2CodecUtil.DEFAULT_MAX_FRAME_SIZE);
+    state.remote().flowController(new DefaultHttp2RemoteFlowController(state, turns));
+    Http2Link link =
+        connection(state)
             .initialSettings(settings.initialWindowSize(window).maxHeaderListSize(Heads.MAX_BYTES))
             .decoderEnforceMaxRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)
             .encoderEnforceMaxRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)
+            .gracefulShutdownTimeoutMillis(0)
             .build();
-    channel
-        .pipeline()
-        .addLast(
-            // One write for all the streams that became ready in one turn of the event loop.
-            new FlushConsolidationHandler(MAX_STREAMS, true),
-            codec,
-            new Http2MultiplexHandler(streams),
-            new ConnectionFrames(onSettings));
-    // So wide that streams that are stalled never hold up one that isn't.
-    channel.writeAndFlush(new DefaultHttp2WindowUpdateFrame(2 * MAX_STREAMS * window));
-    return codec.connection();
+    channel.pipeline().addLast(new Outbox(), link);
+    try {
+      // So wide that streams that are stalled never hold up one that isn't.
+      state
+          .local()
+          .flowController()
+          .incrementWindowSize(state.connectionStream(), 2 * MAX_STREAMS * window);
+    } catch (Http2Exception e) {
+      throw new IllegalStateException(e);
+    }
+    link.flushSoon();
+    return link;
   }
 
-  /** The codec has acted on whatever gets this far, protocol errors included. */
-  private static final class ConnectionFrames extends SimpleChannelInboundHandler<Object> {
-    private final Consumer<Http2Settings> onSettings;
-
-    ConnectionFrames(Consumer<Http2Settings> onSettings) {
-      this.onSettings = onSettings;
-    }
-
-    @Override
-    protected void channelRead0(ChannelHandlerContext ctx, Object frame) {
-      if (frame instanceof Http2SettingsFrame settings) {
-        onSettings.accept(settings.settings());
-      }
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-      Failures.log(cause);
-      if (Http2CodecUtil.getEmbeddedHttp2Exception(cause) == null) {
-        Sockets.reset(ctx.channel());
-      }
-    }
+  @Override
+  protected Http2Link build(
+      Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
+    return new Http2Link(channel, end, decoder, encoder, settings);
   }
 }

@@ -4,26 +4,25 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
-import io.netty.channel.Channel;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpScheme;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.handler.codec.http2.Http2CodecUtil;
+import io.netty.handler.codec.http2.Http2Connection;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
 
 /** The origin's end of one HTTP/2 stream. */
 final class Http2Client extends Http2Leg {
-  private final boolean tls;
+  private final Http2Origin origin;
   private Loss loss;
 
-  Http2Client(Channel stream, boolean tls, boolean reused) {
-    super(stream);
-    this.tls = tls;
+  Http2Client(Http2Origin origin, Http2Link link, boolean reused) {
+    super(link);
+    this.origin = origin;
     loss = reused ? Loss.STALE : Loss.BROKEN;
   }
 
@@ -31,33 +30,34 @@ final class Http2Client extends Http2Leg {
   void writeHead(HttpMessage head) {
     HttpRequest request = (HttpRequest) head;
     Http2Headers headers =
-        toHttp2(request.headers())
+        Http2Fields.of(request.headers())
             .method(request.method().asciiName())
-            .scheme((tls ? HttpScheme.HTTPS : HttpScheme.HTTP).name())
+            .scheme((origin.tls() ? HttpScheme.HTTPS : HttpScheme.HTTP).name())
             .authority(request.headers().get(HOST))
             .path(request.uri());
-    writeHeaders(headers, !Heads.hasBody(request));
-    lastWrite.addListener(write -> {
-      Http2Exception refused = Http2CodecUtil.getEmbeddedHttp2Exception(write.cause());
-      if (refused != null) {
-        onReset(refused.error().code());
-      }
-    });
+    try {
+      var local = link.connection().local();
+      link.attach(this, local.createStream(local.incrementAndGetNextStreamId(), false));
+      writeHeaders(headers, !Heads.hasBody(request));
+    } catch (Http2Exception e) {
+      onReset(e.error().code());
+    }
   }
 
   @Override
   boolean readHead(Http2Headers head, boolean last) {
     checkArgument(head.status() != null && head.status().length() == 3);
     var reply = new DefaultHttpResponse(HTTP_1_1, HttpResponseStatus.parseLine(head.status()));
-    copyFields(head, reply.headers());
-    deliver(reply);
+    Http2Fields.copy(head, reply.headers());
+    if (isReading() || !Heads.isInterim(reply)) { // No window bounds interim replies.
+      deliver(reply);
+    }
     if (last && !Heads.isInterim(reply)) {
       deliver(LastHttpContent.EMPTY_LAST_CONTENT);
     }
     return !Heads.isInterim(reply);
   }
 
-  /** The stream closes next, once what came before the reset has been read. */
   @Override
   void onReset(long errorCode) {
     if (errorCode == Http2Error.REFUSED_STREAM.code()) {
@@ -65,11 +65,25 @@ final class Http2Client extends Http2Leg {
     } else {
       loss = errorCode == Http2Error.HTTP_1_1_REQUIRED.code() ? Loss.WANTS_HTTP_1 : Loss.BROKEN;
     }
+    onClosed();
+  }
+
+  @Override
+  void onClosed() {
+    if (!isClosed()) {
+      origin.onStreamClosed();
+    }
+    super.onClosed();
   }
 
   @Override
   Loss lossOfConnection() {
-    return loss;
+    Http2Connection state = link.connection();
+    boolean turnedAway =
+        stream != null
+            && state.goAwayReceived()
+            && stream.id() > state.local().lastStreamKnownByPeer();
+    return turnedAway ? Loss.UNPROCESSED : loss;
   }
 
   @Override
@@ -82,7 +96,8 @@ final class Http2Client extends Http2Leg {
     if (sent && received) {
       flush();
     } else {
-      channel.close(); // cancels the stream
+      reset(Http2Error.CANCEL);
     }
+    dropTheRest();
   }
 }

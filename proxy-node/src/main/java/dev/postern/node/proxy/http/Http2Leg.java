@@ -1,18 +1,12 @@
 package dev.postern.node.proxy.http;
 
-import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
-import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
-import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
-import static io.netty.handler.codec.http.HttpHeaderNames.TRAILER;
-import static io.netty.handler.codec.http.HttpHeaderNames.TRANSFER_ENCODING;
-import static io.netty.handler.codec.http.HttpHeaderNames.UPGRADE;
+import static java.util.Objects.requireNonNull;
 
 import dev.postern.node.proxy.upstream.Failures;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -21,37 +15,39 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
-import io.netty.handler.codec.http2.DefaultHttp2Headers;
-import io.netty.handler.codec.http2.DefaultHttp2HeadersFrame;
-import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
-import io.netty.handler.codec.http2.Http2CodecUtil;
-import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.handler.codec.http2.Http2Error;
-import io.netty.handler.codec.http2.Http2Exception;
-import io.netty.handler.codec.http2.Http2GoAwayFrame;
 import io.netty.handler.codec.http2.Http2Headers;
-import io.netty.handler.codec.http2.Http2HeadersFrame;
-import io.netty.handler.codec.http2.Http2ResetFrame;
-import io.netty.util.AsciiString;
-import io.netty.util.ReferenceCountUtil;
+import io.netty.handler.codec.http2.Http2Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP/2 stream: turns frames into the parts of a message, and back. */
 abstract class Http2Leg extends Leg {
-  /** Kept until the next part shows whether it ends the stream, as gRPC needs it to. */
-  private @Nullable Http2Headers pendingHead;
+  final Http2Link link;
 
-  private boolean headReceived;
+  /** A client's leg has none until it sends its head. */
+  @Nullable Http2Stream stream;
+
+  boolean inBatch;
   boolean received;
   boolean sent;
   ChannelFuture lastWrite;
 
-  Http2Leg(Channel stream) {
-    super(stream);
-    // A peer may end the stream early: what it sent must outlive our failed write.
-    stream.config().setAutoClose(false);
-    lastWrite = stream.newSucceededFuture();
+  /** Kept until the next part shows whether it ends the stream, as gRPC needs it to. */
+  private @Nullable Http2Headers pendingHead;
+
+  private boolean headReceived;
+  private boolean closed;
+  private boolean reading = true;
+  private boolean writable = true;
+  private long unsentBytes;
+
+  private final Unread unread = new Unread();
+  private @Nullable LastHttpContent unreadEnd;
+
+  Http2Leg(Http2Link link) {
+    super(link.channel());
+    this.link = link;
+    lastWrite = channel.newSucceededFuture();
   }
 
   /** Returns whether that was the message's own head, and not an interim one. */
@@ -59,55 +55,124 @@ abstract class Http2Leg extends Leg {
 
   abstract void writeHead(HttpMessage head);
 
+  /** The stream has failed, by the peer's word or by Netty's finding. */
   abstract void onReset(long errorCode);
 
-  /** Takes ownership of {@code message}. */
-  @Override
-  public final void channelRead(ChannelHandlerContext ctx, Object message) {
-    switch (message) {
-      case Http2DataFrame data when headReceived -> {
-        received = data.isEndStream();
-        deliver(
-            received
-                ? new DefaultLastHttpContent(data.content())
-                : new DefaultHttpContent(data.content()));
-      }
-      case Http2DataFrame data -> {
-        data.release();
-        malformed();
-      }
-      case Http2HeadersFrame frame -> readHeaders(frame);
-      default -> ReferenceCountUtil.release(message);
+  /** A fault of ours ends this stream, and not the others. */
+  final void guard(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      Failures.log(e);
+      abort(Http2Error.INTERNAL_ERROR);
     }
   }
 
-  private void readHeaders(Http2HeadersFrame frame) {
-    received = frame.isEndStream();
+  final void readHeaders(Http2Headers headers, boolean last) {
+    received = last;
     try {
       if (!headReceived) {
-        headReceived = readHead(frame.headers(), received);
-      } else if (received) {
-        var last = new DefaultLastHttpContent(Unpooled.EMPTY_BUFFER);
-        frame
-            .headers()
-            .forEach(field -> last.trailingHeaders().add(field.getKey(), field.getValue()));
-        deliver(last);
+        headReceived = readHead(headers, last);
       } else {
-        malformed();
+        var end = new DefaultLastHttpContent(Unpooled.EMPTY_BUFFER);
+        Http2Fields.copy(headers, end.trailingHeaders());
+        unreadEnd = end;
       }
     } catch (IllegalArgumentException e) {
-      malformed(); // a field that could not be written safely in HTTP/1.1
+      abort(Http2Error.PROTOCOL_ERROR); // a field that could not be written safely in HTTP/1.1
     }
   }
 
-  /** RFC 9113, section 8.1.1. */
-  final void malformed() {
-    reset(Http2Error.PROTOCOL_ERROR);
+  /** Leaves {@code data} to the caller. */
+  final void readData(ByteBuf data, boolean last) {
+    received = last;
+    if (!headReceived) {
+      abort(Http2Error.PROTOCOL_ERROR); // RFC 9113, section 8.1.1
+    } else if (last && reading && unread.size() == 0) {
+      consume(data);
+      deliver(new DefaultLastHttpContent(data.retain(), EmptyHttpHeaders.INSTANCE));
+    } else {
+      link.countHeld(data.readableBytes());
+      unread.add(data);
+      unreadEnd = last ? LastHttpContent.EMPTY_LAST_CONTENT : null;
+      deliverChunks(Unread.LARGE_CHUNK);
+    }
+  }
+
+  /** Leaves less than that many bytes, unless the reader pauses. */
+  private void deliverChunks(int downTo) {
+    while (reading && unread.size() >= downTo) {
+      ByteBuf data = unread.remove();
+      link.countHeld(-data.readableBytes());
+      consume(data);
+      deliver(new DefaultHttpContent(data));
+    }
+  }
+
+  private boolean hasUnread() {
+    return unread.size() > 0 || unreadEnd != null;
+  }
+
+  private void consume(ByteBuf data) {
+    link.consume(requireNonNull(stream), data.readableBytes());
+  }
+
+  final boolean isReading() {
+    return reading;
+  }
+
+  @Override
+  void setReading(boolean next) {
+    if (next && !reading && hasUnread()) {
+      channel.eventLoop().execute(() -> guard(this::catchUp));
+    }
+    reading = next;
+  }
+
+  /** Delivers what waits, for as long as it is wanted. */
+  final void catchUp() {
+    deliverChunks(1);
+    LastHttpContent end = unreadEnd;
+    if (end != null && reading) {
+      unreadEnd = null;
+      deliver(end);
+    }
+    endBatch();
+    if (closed && !hasUnread() && !(sent && received)) {
+      lose(lossOfConnection());
+    }
+  }
+
+  /** For a leg that has been released: what waits, and what is still to come, is dropped. */
+  final void dropTheRest() {
+    reading = true;
+    catchUp();
+  }
+
+  /** If it ended early, the listener is told once it has read what came before. */
+  void onClosed() {
+    closed = true;
+    if (inUse() && !(sent && received)) {
+      channel.eventLoop().execute(() -> guard(this::catchUp));
+    }
+  }
+
+  final boolean isClosed() {
+    return closed;
+  }
+
+  private void abort(Http2Error error) {
+    reset(error);
     lose(Loss.BROKEN);
   }
 
   final void reset(Http2Error error) {
-    channel.writeAndFlush(new DefaultHttp2ResetFrame(error));
+    if (stream != null && !closed) {
+      link.encoder()
+          .writeRstStream(link.context(), stream.id(), error.code(), channel.newPromise());
+      link.flushSoon();
+    }
+    onClosed();
   }
 
   @Override
@@ -128,12 +193,12 @@ abstract class Http2Leg extends Leg {
       writePendingHead(endsHere);
     } else {
       writePendingHead(false);
-      lastWrite = channel.write(new DefaultHttp2DataFrame(data, endsHere));
+      writeData(data, endsHere);
     }
     if (!sent && !trailers.isEmpty()) {
-      writeHeaders(toHttp2(trailers), true);
+      writeHeaders(Http2Fields.of(trailers), true);
     }
-    sent |= last;
+    sent |= last && !closed;
   }
 
   final void postpone(Http2Headers head) {
@@ -141,8 +206,42 @@ abstract class Http2Leg extends Leg {
   }
 
   final void writeHeaders(Http2Headers headers, boolean last) {
+    if (stream != null && !closed) {
+      sent = last;
+      lastWrite =
+          link.encoder()
+              .writeHeaders(link.context(), stream.id(), headers, 0, last, channel.newPromise());
+    }
+  }
+
+  private void writeData(ByteBuf data, boolean last) {
+    if (stream == null || closed) {
+      data.release();
+      return;
+    }
+    int size = data.readableBytes();
     sent = last;
-    lastWrite = channel.write(new DefaultHttp2HeadersFrame(headers, last));
+    lastWrite =
+        link.encoder().writeData(link.context(), stream.id(), data, 0, last, channel.newPromise());
+    countUnsent(size);
+    lastWrite.addListener(_ -> countUnsent(-size));
+  }
+
+  private void countUnsent(int bytes) {
+    unsentBytes += bytes;
+    link.countHeld(bytes);
+    WriteBufferWaterMark marks = channel.config().getWriteBufferWaterMark();
+    if (writable ? unsentBytes > marks.high() : unsentBytes < marks.low()) {
+      writable = !writable;
+      if (writable) {
+        announceRoom();
+      }
+    }
+  }
+
+  @Override
+  final boolean isWritable() {
+    return writable;
   }
 
   private void writePendingHead(boolean last) {
@@ -156,52 +255,11 @@ abstract class Http2Leg extends Leg {
   @Override
   final void flush() {
     writePendingHead(false);
-    super.flush();
+    link.flushSoon();
   }
 
   @Override
-  public final void userEventTriggered(ChannelHandlerContext ctx, Object event) {
-    if (event instanceof Http2ResetFrame reset) {
-      onReset(reset.errorCode());
-    } else if (event instanceof Http2GoAwayFrame goAway) {
-      goAway.release(); // only streams that the peer will never see are told of it
-      onReset(Http2Error.REFUSED_STREAM.code());
-    }
-  }
-
-  /** The codec resets a stream itself, with the right code, on an error of its own finding. */
-  @Override
-  public final void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-    Http2Exception found = Http2CodecUtil.getEmbeddedHttp2Exception(cause);
-    Failures.log(cause);
-    reset(found == null ? Http2Error.INTERNAL_ERROR : found.error());
-    lose(Loss.BROKEN);
-  }
-
-  static Http2Headers toHttp2(HttpHeaders headers) {
-    Http2Headers converted = new DefaultHttp2Headers(false, headers.size() + 4);
-    for (var fields = headers.iteratorCharSequence(); fields.hasNext(); ) {
-      var field = fields.next();
-      AsciiString name = AsciiString.of(field.getKey()).toLowerCase();
-      if (!name.equals(HOST)
-          && !name.equals(CONNECTION)
-          && !name.equals(TRANSFER_ENCODING)
-          && !name.equals(UPGRADE)) {
-        converted.add(name, field.getValue());
-      }
-    }
-    return converted;
-  }
-
-  /** Throws {@link IllegalArgumentException} for a name or value that HTTP/1.1 can't carry. */
-  static void copyFields(Http2Headers from, HttpHeaders to) {
-    for (var field : from) {
-      if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(field.getKey())) {
-        to.add(field.getKey(), field.getValue());
-      }
-    }
-    if (to.contains(TRAILER)) {
-      to.remove(CONTENT_LENGTH); // in HTTP/1.1, only a body with no length can have trailers
-    }
+  final void flushNow() {
+    link.flushNow();
   }
 }

@@ -5,18 +5,17 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2Connection;
-import io.netty.handler.codec.http2.Http2StreamChannelBootstrap;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.nio.channels.ClosedChannelException;
-import java.util.ArrayList;
 
 /** An HTTP/2 connection to an origin, which many exchanges use at once. */
-final class Http2Origin {
+final class Http2Origin implements Http2Link.End {
   private static final int SETTINGS_SECONDS = 10;
 
   private final Channel channel;
   private final boolean tls;
+  private final Http2Link link;
   private final Http2Connection connection;
   private final Promise<Http2Origin> ready;
   private int streams;
@@ -27,7 +26,8 @@ final class Http2Origin {
     this.channel = channel;
     this.tls = tls;
     ready = channel.eventLoop().newPromise();
-    connection = Http2.connect(channel, _ -> ready.trySuccess(this));
+    link = Http2.connect(channel, this);
+    connection = link.connection();
   }
 
   /** Ready once the origin has said how many streams it takes. */
@@ -38,6 +38,20 @@ final class Http2Origin {
     channel.closeFuture().addListener(_ -> ready.tryFailure(new ClosedChannelException()));
     channel.config().setAutoRead(true);
     return ready.addListener(_ -> deadline.cancel(false));
+  }
+
+  @Override
+  public void onSettings() {
+    ready.trySuccess(this);
+  }
+
+  @Override
+  public Http2Leg accept(Http2Link same) {
+    throw new IllegalStateException("an origin can't open streams");
+  }
+
+  boolean tls() {
+    return tls;
   }
 
   boolean hasRoom() {
@@ -61,19 +75,14 @@ final class Http2Origin {
   }
 
   Leg openStream() {
-    // It opens at once, on its loop, but deep in a chain of listeners its future says so later.
-    var opened = new ArrayList<Channel>(1);
-    new Http2StreamChannelBootstrap(channel).handler(Http2.onEach(opened::add)).open();
-    Channel stream = opened.getFirst();
-    var leg = new Http2Client(stream, tls, used);
-    stream.pipeline().addLast(leg);
+    var leg = new Http2Client(this, link, used);
     used = true;
     streams++;
-    stream.closeFuture().addListener(_ -> onStreamClosed());
+
     return leg;
   }
 
-  private void onStreamClosed() {
+  void onStreamClosed() {
     streams--;
     idleSince = System.nanoTime();
     if (streams == 0 && !isUsable()) {

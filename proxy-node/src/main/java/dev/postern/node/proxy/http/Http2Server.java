@@ -38,13 +38,13 @@ final class Http2Server extends Http2Leg {
   /** A WebSocket (RFC 8441) goes on as HTTP/1.1's handshake. Its bytes wait until that succeeds. */
   private boolean awaitsUpgrade;
 
-  private Http2Server(Channel stream, Session session) {
-    super(stream);
+  private Http2Server(Http2Link link, Session session) {
+    super(link);
     this.session = session;
   }
 
   static void serve(Channel channel, Session session) {
-    Http2.serve(channel, stream -> stream.pipeline().addLast(new Http2Server(stream, session)));
+    Http2.serve(channel, link -> new Http2Server(link, session));
   }
 
   @Override
@@ -74,7 +74,7 @@ final class Http2Server extends Http2Leg {
     awaitsUpgrade = connect && WEBSOCKET.contentEqualsIgnoreCase(head.get(PROTOCOL.value()));
     var request = new DefaultHttpRequest(HTTP_1_1, awaitsUpgrade ? HttpMethod.GET : method, "/");
     HttpHeaders headers = request.headers();
-    copyFields(head, headers);
+    Http2Fields.copy(head, headers);
     if (!connect || awaitsUpgrade) {
       String path = required(head.path());
       checkArgument(path.startsWith("/") || path.equals("*"));
@@ -111,7 +111,7 @@ final class Http2Server extends Http2Leg {
   @Override
   void writeHead(HttpMessage head) {
     HttpResponseStatus status = ((HttpResponse) head).status();
-    Http2Headers headers = toHttp2(head.headers());
+    Http2Headers headers = Http2Fields.of(head.headers());
     if (status.code() == 101) {
       headers.remove(SEC_WEBSOCKET_ACCEPT);
       status = HttpResponseStatus.OK;
@@ -139,13 +139,22 @@ final class Http2Server extends Http2Leg {
 
   @Override
   void onReset(long errorCode) {
-    lose(Loss.BROKEN);
+    onClosed();
+  }
+
+  /** A request that will get no reply is not worth reading to its end. */
+  @Override
+  void onClosed() {
+    super.onClosed();
+    if (!sent && inUse()) {
+      channel.eventLoop().execute(() -> guard(() -> lose(Loss.BROKEN)));
+    }
   }
 
   @Override
   void onReleased() {
     flush();
-    upgrade(); // what is still to come must be read, to be dropped
+    dropTheRest();
     if (!sent || !received) {
       Http2Error error = sent ? Http2Error.NO_ERROR : Http2Error.INTERNAL_ERROR;
       lastWrite.addListener(_ -> reset(error));

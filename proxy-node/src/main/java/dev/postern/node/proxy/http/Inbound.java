@@ -17,6 +17,7 @@ import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import java.util.List;
 import java.util.Set;
@@ -103,6 +104,11 @@ record Inbound(HttpRequest head, boolean tls, String authority, String target) i
 
   boolean isWebSocket() {
     return Heads.isWebSocket(head) && head.method().equals(HttpMethod.GET) && !Heads.hasBody(head);
+  }
+
+  /** 0 if it gives none. */
+  long declaredLength() {
+    return HttpUtil.getContentLength(head, 0L);
   }
 
   boolean isIdempotent() {

@@ -1,9 +1,6 @@
 package dev.postern.node.proxy.http;
 
-import dev.postern.node.proxy.upstream.Failures;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +10,16 @@ import org.jspecify.annotations.Nullable;
  * chunks and a {@link LastHttpContent}; an interim (1xx) reply is a head alone. After {@link
  * #upgrade}, the WebSocket's bytes cross as one more body each way.
  */
-abstract class Leg extends ChannelInboundHandlerAdapter {
+abstract class Leg {
   interface Listener {
     /** Takes ownership of {@code part}. */
     void onPart(HttpObject part);
 
     /** Nothing more has arrived for now. */
-    void onBatchEnd();
+    default void onBatchEnd() {}
 
-    void onWritabilityChanged();
+    /** The leg takes more, after it has been full. */
+    default void onRoom() {}
 
     void onLost(Loss loss);
   }
@@ -36,7 +34,9 @@ abstract class Leg extends ChannelInboundHandlerAdapter {
     BROKEN
   }
 
+  /** In HTTP/2, other legs share it. */
   final Channel channel;
+
   private @Nullable Listener listener;
 
   Leg(Channel channel) {
@@ -45,6 +45,30 @@ abstract class Leg extends ChannelInboundHandlerAdapter {
 
   /** Takes ownership of {@code part}, and frames it for this leg's version. */
   abstract void write(HttpObject part);
+
+  abstract void flush();
+
+  abstract boolean isWritable();
+
+  /** As {@link #flush}, but not at the end of the event loop's turn. */
+  void flushNow() {
+    flush();
+  }
+
+  /**
+   * Stops reading {@code source} if this leg is full even after a flush. Most often the socket
+   * takes all, and a pause would cost two system calls.
+   */
+  final void holdBack(Leg source) {
+    if (!isWritable()) {
+      flushNow();
+      if (source.inUse()) {
+        source.setReading(isWritable());
+      }
+    }
+  }
+
+  abstract void setReading(boolean reading);
 
   /** Called once a 101 has crossed. */
   abstract void upgrade();
@@ -63,14 +87,6 @@ abstract class Leg extends ChannelInboundHandlerAdapter {
   final void release() {
     listener = null;
     onReleased();
-  }
-
-  void flush() {
-    channel.flush();
-  }
-
-  void setReading(boolean reading) {
-    channel.config().setAutoRead(reading);
   }
 
   /** Takes ownership of {@code part}. */
@@ -92,29 +108,15 @@ abstract class Leg extends ChannelInboundHandlerAdapter {
     }
   }
 
-  @Override
-  public void channelReadComplete(ChannelHandlerContext ctx) {
+  void endBatch() {
     if (listener != null) {
       listener.onBatchEnd();
     }
   }
 
-  @Override
-  public void channelWritabilityChanged(ChannelHandlerContext ctx) {
+  void announceRoom() {
     if (listener != null) {
-      listener.onWritabilityChanged();
+      listener.onRoom();
     }
-  }
-
-  @Override
-  public void channelInactive(ChannelHandlerContext ctx) {
-    lose(lossOfConnection());
-  }
-
-  @Override
-  public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-    Failures.log(cause);
-    lose(lossOfConnection());
-    channel.close();
   }
 }

@@ -71,12 +71,6 @@ final class OwnCall implements Leg.Listener {
   }
 
   @Override
-  public void onBatchEnd() {}
-
-  @Override
-  public void onWritabilityChanged() {}
-
-  @Override
   public void onLost(Leg.Loss loss) {
     result.tryFailure(
         new Refused(Reason.UPSTREAM_FAILED, "it ended the connection or sent a broken reply"));

@@ -88,6 +88,7 @@ final class Reply implements Leg.Listener, Screen.Client {
     } else {
       progress = Heads.isInterim(head) ? Progress.AWAITED : Progress.STARTED;
       client.write(head);
+      client.holdBack(origin);
     }
   }
 
@@ -102,6 +103,8 @@ final class Reply implements Leg.Listener, Screen.Client {
     if (last) {
       progress = Progress.ENDED;
       exchange.onReplyEnded();
+    } else {
+      client.holdBack(origin);
     }
   }
 
@@ -114,15 +117,15 @@ final class Reply implements Leg.Listener, Screen.Client {
   }
 
   @Override
-  public void onWritabilityChanged() {
-    client.setReading(origin.channel.isWritable());
+  public void onRoom() {
+    client.setReading(true);
   }
 
-  void onClientWritabilityChanged() {
+  void onClientRoom() {
     if (screen != null) {
       screen.onResume();
     }
-    origin.setReading(isWritable());
+    origin.setReading(true);
   }
 
   @Override
@@ -158,6 +161,6 @@ final class Reply implements Leg.Listener, Screen.Client {
 
   @Override
   public boolean isWritable() {
-    return client.channel.isWritable();
+    return client.isWritable();
   }
 }

@@ -9,7 +9,6 @@ import dev.postern.node.proxy.upstream.Failures;
 import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ApplicationProtocolNegotiationHandler;
 import java.util.function.Supplier;
@@ -57,7 +56,7 @@ public record Session(
 
   /** Lets the requests under way finish, and makes the client reconnect for others. */
   public static void windDown(Channel channel) {
-    if (channel.pipeline().get(Http2FrameCodec.class) != null) {
+    if (channel.pipeline().get(Http2Link.class) != null) {
       channel.eventLoop().execute(channel::close);
     }
   }

@@ -4,9 +4,9 @@ import com.aayushatharva.brotli4j.Brotli4jLoader;
 import com.aayushatharva.brotli4j.decoder.DecoderJNI;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import dev.postern.node.proxy.upstream.Buffers;
 import dev.postern.node.proxy.upstream.Refused;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderException;
@@ -123,13 +123,11 @@ interface Decoder {
     @Override
     public void decode(ByteBuf bytes, Consumer<ByteBuf> out) {
       ByteBuf direct =
-          ByteBufAllocator.DEFAULT
-              .directBuffer(bytes.readableBytes())
-              .writeBytes(bytes.duplicate());
+          Buffers.POOL.directBuffer(bytes.readableBytes()).writeBytes(bytes.duplicate());
       try {
         ByteBuffer source = direct.nioBuffer();
         for (int written = STEP; written == STEP || source.hasRemaining(); ) {
-          ByteBuf plain = ByteBufAllocator.DEFAULT.directBuffer(STEP);
+          ByteBuf plain = Buffers.POOL.directBuffer(STEP);
           ByteBuffer target = plain.nioBuffer(0, STEP);
           try {
             context.decompressDirectByteBufferStream(target, source);

@@ -1,7 +1,7 @@
 package dev.postern.node.proxy.mask;
 
+import dev.postern.node.proxy.upstream.Buffers;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -102,7 +102,7 @@ final class Masker implements Stage {
   private void sendOfRun(int from, int to) {
     if (from < to) {
       // Pooled, since TLS gathers what follows into a buffer from the same allocator.
-      send(ByteBufAllocator.DEFAULT.directBuffer(to - from).writeBytes(run, from, to - from), from);
+      send(Buffers.POOL.directBuffer(to - from).writeBytes(run, from, to - from), from);
     }
   }
 

@@ -48,6 +48,7 @@ public final class Needles {
   public Needles(List<Secret> secrets) {
     List<String> forms =
         secrets.stream()
+            .distinct()
             .map(Secret::reveal)
             .filter(secret -> secret.length >= MIN_LENGTH)
             .flatMap(secret -> Forms.of(secret).stream())
@@ -63,7 +64,7 @@ public final class Needles {
       for (int at = form.limit() - Long.BYTES, left = stride; left > 0; at--, left--) {
         long word = form.getLong(at);
         samples.computeIfAbsent(word, _ -> new ArrayList<>(1)).add(new Sample(form, at));
-        filter[slot(word)] |= bit(word);
+        filter[slot(hash(word), filter)] |= bit(hash(word));
       }
     }
   }
@@ -86,12 +87,9 @@ public final class Needles {
   void find(ByteBuffer bytes, int base, BitSet marks) {
     int start = bytes.position();
     int end = bytes.limit();
-    for (int at = start; at <= end - Long.BYTES; at += stride) {
-      long word = bytes.getLong(at);
-      if ((filter[slot(word)] & bit(word)) == 0) {
-        continue;
-      }
-      for (Sample sample : samples.getOrDefault(word, List.of())) {
+    int last = end - Long.BYTES;
+    for (int at = nextHit(bytes, start, last); at <= last; at = nextHit(bytes, at + stride, last)) {
+      for (Sample sample : samples.getOrDefault(bytes.getLong(at), List.of())) {
         int from = at - sample.at;
         int length = sample.form.limit();
         if (from >= start
@@ -101,6 +99,19 @@ public final class Needles {
         }
       }
     }
+  }
+
+  /** Every byte of a body passes this loop, which is apart so that it compiles to a tight one. */
+  private int nextHit(ByteBuffer bytes, int from, int last) {
+    long[] filter = this.filter;
+    int at = from;
+    for (int step = stride; at <= last; at += step) {
+      long hash = hash(bytes.getLong(at));
+      if ((filter[slot(hash, filter)] & bit(hash)) != 0) {
+        break;
+      }
+    }
+    return at;
   }
 
   /** The very same text if it holds no secret. It has one character for each byte. */
@@ -118,12 +129,12 @@ public final class Needles {
     return new String(bytes, ISO_8859_1);
   }
 
-  private int slot(long word) {
-    return (int) (hash(word) >>> 32) & (filter.length - 1);
+  private static int slot(long hash, long[] filter) {
+    return (int) (hash >>> 32) & (filter.length - 1);
   }
 
-  private static long bit(long word) {
-    return 1L << (hash(word) >>> 58);
+  private static long bit(long hash) {
+    return 1L << (hash >>> 58);
   }
 
   private static long hash(long word) {

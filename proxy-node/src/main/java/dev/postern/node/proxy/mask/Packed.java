@@ -1,9 +1,9 @@
 package dev.postern.node.proxy.mask;
 
 import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.node.proxy.upstream.Buffers;
 import dev.postern.node.proxy.upstream.Refused;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -121,7 +121,7 @@ final class Packed implements Stage {
       int length = (int) (upTo - sent);
       sent = upTo;
       budget.giveBack(length);
-      out.accept(ByteBufAllocator.DEFAULT.buffer(length).writeBytes(waiting, length));
+      out.accept(Buffers.POOL.buffer(length).writeBytes(waiting, length));
       Budget.compact(waiting);
     }
   }

@@ -5,6 +5,7 @@ import io.netty.handler.ssl.ApplicationProtocolConfig.Protocol;
 import io.netty.handler.ssl.ApplicationProtocolConfig.SelectedListenerFailureBehavior;
 import io.netty.handler.ssl.ApplicationProtocolConfig.SelectorFailureBehavior;
 import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.OpenSslContextOption;
 import io.netty.handler.ssl.ReferenceCountedOpenSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -26,6 +27,7 @@ final class BoringSsl {
     SslContext context =
         builder
             .sslProvider(SslProvider.OPENSSL_REFCNT)
+            .option(OpenSslContextOption.USE_TASKS, false) // They would run on the same thread.
             .protocols("TLSv1.3", "TLSv1.2")
             .applicationProtocolConfig(
                 new ApplicationProtocolConfig(

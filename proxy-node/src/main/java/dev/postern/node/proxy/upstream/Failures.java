@@ -2,7 +2,6 @@ package dev.postern.node.proxy.upstream;
 
 import io.netty.handler.codec.CodecException;
 import io.netty.handler.codec.http2.Http2Exception;
-import io.netty.handler.codec.http2.Http2FrameStreamException;
 import java.io.IOException;
 import org.jboss.logging.Logger;
 
@@ -16,8 +15,7 @@ public final class Failures {
   public static void log(Throwable cause) {
     if (!(cause instanceof IOException
         || cause instanceof CodecException
-        || cause instanceof Http2Exception
-        || cause instanceof Http2FrameStreamException)) {
+        || cause instanceof Http2Exception)) {
       Throwable bare = new Throwable(cause.getClass().getName());
       bare.setStackTrace(cause.getStackTrace());
       LOG.error("a connection ended on a fault in the proxy", bare);

@@ -2,6 +2,7 @@ package dev.postern.node.proxy.upstream;
 
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
@@ -11,6 +12,7 @@ import java.io.IOException;
 
 /** The ways to end a connection. */
 public final class Sockets {
+
   private Sockets() {}
 
   /** At once, with a TCP reset, so that the peer can't take it for an orderly end. */
@@ -32,7 +34,10 @@ public final class Sockets {
   }
 
   public static void closeWhenSent(Channel channel) {
-    channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    ChannelFuture sent = channel.writeAndFlush(Unpooled.EMPTY_BUFFER);
+    // A flush encrypts at once, so close_notify can share a packet with the last bytes.
+    (tls == null ? sent : tls.closeOutbound()).addListener(ChannelFutureListener.CLOSE);
   }
 
   /** Tells the peer that nothing follows what was written, and goes on reading. */

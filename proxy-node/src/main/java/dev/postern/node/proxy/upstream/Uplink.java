@@ -63,7 +63,8 @@ public record Uplink(EventLoop loop, Resolver resolver, Optional<UpstreamProxy> 
   /** Cancelling the result closes the socket. */
   private Future<Channel> open(
       InetSocketAddress target, Optional<ProxyHandler> tunnel, Destination to) {
-    Channel channel = new EpollSocketChannel();
+    var channel = new EpollSocketChannel();
+    channel.config().setAllocator(Buffers.POOL).setRecvByteBufAllocator(Buffers.READS);
     channel.config().setConnectTimeoutMillis(TIMEOUT_SECONDS * 1_000);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setOption(EpollChannelOption.TCP_KEEPIDLE, KEEPALIVE_SECONDS);

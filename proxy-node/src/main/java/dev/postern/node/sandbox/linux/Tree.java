@@ -50,8 +50,13 @@ public final class Tree implements AutoCloseable {
     return open(folder.number(), name, Libc.O_PATH, 0, resolve);
   }
 
+  /** What has been found needs no more rights, so this spares the change of user. */
   public Stat stat(Fd found) throws Errno {
-    return stat(found, RawPath.EMPTY);
+    byte[] statx = new byte[Stat.STATX_BYTES];
+    Errno.check(
+        Libc.statx(
+            found.number(), RawPath.EMPTY.terminated(), AT_EMPTY_PATH, STATX_BASIC_STATS, statx));
+    return Stat.of(statx);
   }
 
   /** Of a link, this is the link's own. */

@@ -1,0 +1,226 @@
+package dev.postern.node.proxy.http;
+
+import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.node.proxy.upstream.Sockets;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.Http2ConnectionAdapter;
+import io.netty.handler.codec.http2.Http2ConnectionDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionEncoder;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2FrameAdapter;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.netty.handler.codec.http2.Http2Stream;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP/2 connection, at either end. Netty keeps the protocol's state and limits; this hands
+ * each stream's frames to its {@link Http2Leg}.
+ */
+public final class Http2Link extends Http2ConnectionHandler {
+  /** What the two ends do differently. */
+  interface End {
+    /** The leg for a stream that the peer has opened. */
+    Http2Leg accept(Http2Link link);
+
+    default void onSettings() {}
+  }
+
+  private final Channel channel;
+  private final End end;
+  private final Http2Connection.PropertyKey legKey = connection().newKey();
+
+  /** Those that have had a frame in this read. */
+  private final Queue<Http2Leg> batch = new ArrayDeque<>();
+
+  private final Runnable flush = this::flushNow;
+  private boolean flushIsDue;
+  private long heldBytes;
+
+  Http2Link(
+      Channel channel,
+      End end,
+      Http2ConnectionDecoder decoder,
+      Http2ConnectionEncoder encoder,
+      Http2Settings settings) {
+    super(decoder, encoder, settings, false, false);
+    this.channel = channel;
+    this.end = end;
+    decoder.frameListener(new Frames());
+    connection()
+        .addListener(
+            new Http2ConnectionAdapter() {
+              @Override
+              public void onStreamClosed(Http2Stream stream) {
+                Http2Leg leg = stream.getProperty(legKey);
+                if (leg != null) {
+                  leg.onClosed();
+                }
+              }
+            });
+  }
+
+  /** What its streams keep for a reader, here or at the peer, that has yet to take it. */
+  public long heldBytes() {
+    return heldBytes;
+  }
+
+  void countHeld(int bytes) {
+    heldBytes += bytes;
+  }
+
+  Channel channel() {
+    return channel;
+  }
+
+  ChannelHandlerContext context() {
+    return encoder().flowController().channelHandlerContext();
+  }
+
+  void attach(Http2Leg leg, Http2Stream stream) {
+    stream.setProperty(legKey, leg);
+    leg.stream = stream;
+  }
+
+  /** Lets the peer send that much more on the stream. */
+  void consume(Http2Stream stream, int bytes) {
+    try {
+      if (decoder().flowController().consumeBytes(stream, bytes)) {
+        flushSoon();
+      }
+    } catch (Http2Exception e) {
+      onError(context(), false, e);
+    }
+  }
+
+  /** One write for all the streams that become ready in this turn of the event loop. */
+  void flushSoon() {
+    if (!flushIsDue) {
+      flushIsDue = true;
+      channel.eventLoop().execute(flush);
+    }
+  }
+
+  void flushNow() {
+    flushIsDue = false;
+    super.flush(context());
+  }
+
+  @Override
+  public void flush(ChannelHandlerContext ctx) {
+    flushSoon();
+  }
+
+  @Override
+  public void close(ChannelHandlerContext ctx, ChannelPromise promise) throws Exception {
+    flushNow();
+    super.close(ctx, promise);
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext ctx) throws Exception {
+    for (Http2Leg leg = batch.poll(); leg != null; leg = batch.poll()) {
+      leg.inBatch = false;
+      leg.guard(leg::catchUp);
+    }
+    super.channelReadComplete(ctx);
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+    Failures.log(cause);
+    Sockets.reset(channel);
+  }
+
+  @Override
+  protected void onConnectionError(
+      ChannelHandlerContext ctx,
+      boolean outbound,
+      Throwable cause,
+      @Nullable Http2Exception known) {
+    Failures.log(cause);
+    // Netty would tell the peer the cause's message, which may quote a header.
+    super.onConnectionError(
+        ctx,
+        outbound,
+        cause,
+        known != null ? known : new Http2Exception(Http2Error.INTERNAL_ERROR, ""));
+  }
+
+  @Override
+  protected void onStreamError(
+      ChannelHandlerContext ctx,
+      boolean outbound,
+      Throwable cause,
+      Http2Exception.StreamException error) {
+    Http2Leg leg = legOf(error.streamId());
+    if (leg != null) {
+      leg.onReset(Http2Error.PROTOCOL_ERROR.code());
+    }
+    super.onStreamError(ctx, outbound, cause, error);
+  }
+
+  private @Nullable Http2Leg legOf(int id) {
+    Http2Stream stream = connection().stream(id);
+    return stream == null ? null : stream.getProperty(legKey);
+  }
+
+  private final class Frames extends Http2FrameAdapter {
+    @Override
+    public void onHeadersRead(
+        ChannelHandlerContext ctx,
+        int id,
+        Http2Headers headers,
+        int parent,
+        short weight,
+        boolean exclusive,
+        int padding,
+        boolean last) {
+      Http2Leg leg = reading(id);
+      leg.guard(() -> leg.readHeaders(headers, last));
+    }
+
+    @Override
+    public int onDataRead(
+        ChannelHandlerContext ctx, int id, ByteBuf data, int padding, boolean last) {
+      Http2Leg leg = reading(id);
+      leg.guard(() -> leg.readData(data, last));
+      return padding;
+    }
+
+    @Override
+    public void onRstStreamRead(ChannelHandlerContext ctx, int id, long errorCode) {
+      Http2Leg leg = legOf(id);
+      if (leg != null) {
+        leg.onReset(errorCode);
+      }
+    }
+
+    @Override
+    public void onSettingsRead(ChannelHandlerContext ctx, Http2Settings settings) {
+      end.onSettings();
+    }
+
+    private Http2Leg reading(int id) {
+      Http2Stream stream = connection().stream(id);
+      Http2Leg leg = stream.getProperty(legKey);
+      if (leg == null) {
+        leg = end.accept(Http2Link.this);
+        attach(leg, stream);
+      }
+      if (!leg.inBatch) {
+        leg.inBatch = true;
+        batch.add(leg);
+      }
+      return leg;
+    }
+  }
+}
