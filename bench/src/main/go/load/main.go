@@ -54,11 +54,7 @@ type connection struct {
 }
 
 func dial(sessions tls.ClientSessionCache) connection {
-	host, port := target.Hostname(), target.Port()
-	if *connectTo != "" {
-		host = *connectTo
-	}
-	socket := must(net.Dial("tcp4", net.JoinHostPort(host, port)))
+	socket := must(net.Dial("tcp4", net.JoinHostPort(*connectTo, target.Port())))
 	if target.Scheme == "http" {
 		return connection{socket, bufio.NewReader(socket), false}
 	}
@@ -177,6 +173,9 @@ func events() figures {
 func main() {
 	flag.Parse()
 	target = must(url.Parse(flag.Arg(1)))
+	if *connectTo == "" { // Once, since only Postern would be charged for answering.
+		*connectTo = must(net.ResolveIPAddr("ip4", target.Hostname())).String()
+	}
 	file := flag.Arg(2)
 	tasks := map[string]func() figures{
 		"connect": func() figures { return connect(false) },

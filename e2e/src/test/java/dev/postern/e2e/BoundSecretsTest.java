@@ -48,6 +48,31 @@ class BoundSecretsTest extends CloudEndToEnd {
   }
 
   @Test
+  void boxesThatShareOneReadOfItKeepTheirOwnValuesAndRefusals() {
+    Origin good = internet.https("api.test");
+    Origin evil = internet.https("evil.test");
+    api.putSecret(key, value);
+    List<Box> boxes =
+        Stream.of("first", "second")
+            .map(own -> JsonObject.of("name", "X-Own", "type", "opaque", "value", own))
+            .map(own ->
+                rule("api.test").put("headers", List.of(reference().put("name", "X-Key"), own)))
+            .map(rule -> box(rule))
+            .toList();
+    Box elsewhere = box(rule("evil.test"));
+
+    String next = newSecret();
+    put(next, "api.test").ok();
+
+    boxes.forEach(box -> curl(box, "https://api.test").ok());
+    assertThat(good.requests())
+        .map(request -> request.header("X-Key") + " " + request.header("X-Own"))
+        .containsExactly(next + " first", next + " second");
+    assertRefused(curl(elsewhere, "https://evil.test"), 502, key + " is bound to other hosts");
+    assertThat(evil.requests()).isEmpty();
+  }
+
+  @Test
   void wideningNeedsTheValueAndAWriteWithoutHostsKeepsThem() {
     put(value, "*.api.test").ok();
 

@@ -15,7 +15,9 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +147,24 @@ class EgressLogTest extends EndToEnd {
       assertThat(paths).isExhausted();
     }
     assertThat(stack.log("sandbox-api")).doesNotContain("api.egress");
+  }
+
+  @Test
+  @Tag("full")
+  void theLiveStreamOfABoxWithNoFilesEndsWithItToo() throws Exception {
+    Box empty = api.create("{\"persistent\": false}");
+    api.send("POST", empty.path() + "/stop", "").ok();
+    var request =
+        HttpRequest.newBuilder(URI.create(api.endpoint() + empty.path() + "/egress"))
+            .headers("X-Api-Key", api.key(), "Accept", "text/event-stream");
+    try (var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        Stream<String> lines = client.send(request.build(), BodyHandlers.ofLines()).body()) {
+      empty.delete();
+
+      assertThat(lines.filter(":"::equals).limit(12).count())
+          .as("signs of life, 3 s apart")
+          .isBetween(1L, 11L);
+    }
   }
 
   @Test

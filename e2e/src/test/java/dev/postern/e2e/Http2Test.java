@@ -141,6 +141,39 @@ class Http2Test extends EndToEnd {
   }
 
   @Test
+  void theLimitOnStreamsHoldsForAClientThatNeverAcknowledgesIt() {
+    internet.https("api.test").answer(_ -> {});
+
+    Result result =
+        box.python(
+            Scripts.HTTP_2
+                + """
+                h2 = H2('api.test')
+                for stream in range(257):
+                    h2.headers(2 * stream + 1, True, ':scheme=https', ':method=GET', ':path=/', ':authority=api.test')
+                print(int.from_bytes(h2.read(3)[1]))
+                """);
+
+    assertThat(result.output()).as("REFUSED_STREAM").isEqualTo("7");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.1, 16M, HTTP_2", "1.1, 17M, HTTP_1_1", "2, 17M, HTTP_2"})
+  void aLargeUploadInHttp1GetsAConnectionOfItsOwn(String client, String size, HttpVersion used) {
+    Origin origin =
+        internet
+            .https("api.test")
+            .answer(request -> request.end().onSuccess(_ -> request.response().end()));
+
+    box.run(
+            "truncate -s %s /tmp/f; curl -f --http%s -T /tmp/f https://api.test"
+                .formatted(size, client))
+        .output();
+
+    assertThat(origin.onlyRequest().version()).isEqualTo(used);
+  }
+
+  @Test
   void aWebSocketHandshakeCannotPromiseTheOriginABody() {
     Origin origin = internet.https("api.test", options -> options.setUseAlpn(false));
 

@@ -14,7 +14,7 @@ final class Search implements Workload {
     for (int copies : Trees.COPIES) {
       Box box = lab.newBox();
       String size = Trees.plant(box, copies);
-      int calls = Math.max(1, lab.effort().calls() / 6 / copies);
+      int calls = Math.max(3, lab.effort().calls() / 10 / copies);
       compare("glob", box, size, calls, "**/test_*.py", "find /tree -name 'test_*.py'");
       compare(
           "grep",

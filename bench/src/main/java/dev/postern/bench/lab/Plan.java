@@ -12,7 +12,7 @@ public record Plan(Set<String> workloads, Set<String> proxies, Effort effort) {
    */
   public record Effort(
       int warmUpSeconds, int rounds, int roundSeconds, int calls, int bulkMebibytes, int boxes) {
-    static final Effort FULL = new Effort(90, 5, 2, 300, 1024, 1000);
+    static final Effort FULL = new Effort(90, 5, 2, 200, 1024, 1000);
     static final Effort QUICK = new Effort(1, 1, 1, 10, 64, 20);
   }
 

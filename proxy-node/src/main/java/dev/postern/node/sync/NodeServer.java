@@ -59,6 +59,7 @@ class NodeServer {
             .addService(EgressGrpc.bindService(egress))
             .addService(node)
             .addService(new FileService(node::running))
+            .directExecutor() // Each call starts a thread of its own.
             .flowControlWindow(PeerChannels.WINDOW_BYTES)
             .intercept(new Callers())
             .maxInboundMessageSize(maxMessageBytes)

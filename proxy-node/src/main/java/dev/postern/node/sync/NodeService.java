@@ -9,6 +9,7 @@ import dev.postern.peer.Unary;
 import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.NodeGrpc;
+import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SteerReply;
 import dev.postern.proto.SteerRequest;
 import dev.postern.proto.SyncReply;
@@ -16,6 +17,7 @@ import dev.postern.proto.SyncRequest;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.util.HashMap;
+import java.util.List;
 import java.util.UUID;
 
 /** The calls that the API makes to a node. */
@@ -36,15 +38,17 @@ final class NodeService extends NodeGrpc.NodeImplBase {
           Callers.require(Peer.Api.class);
           var revisions = new HashMap<UUID, Long>();
           request.getRevisionsMap().forEach((id, revision) -> revisions.put(parse(id), revision));
-          if (request.getForUse()) {
-            revisions.keySet().forEach(reconciler::touch);
-          }
-          return SyncReply.newBuilder()
-              .addAllSandboxes(
-                  request.getSecretsOnly()
-                      ? reconciler.syncSecrets(revisions)
-                      : reconciler.sync(revisions))
-              .build();
+          List<SandboxReport> reports =
+              switch (request.getOccasionCase()) {
+                case OCCASION_NOT_SET -> reconciler.sync(revisions);
+                case SECRETS_ONLY -> reconciler.syncSecrets(revisions);
+                case SPEC -> List.of(reconciler.sync(request.getSpec()));
+                case FOR_USE -> {
+                  revisions.keySet().forEach(reconciler::touch);
+                  yield reconciler.sync(revisions);
+                }
+              };
+          return SyncReply.newBuilder().addAllSandboxes(reports).build();
         });
   }
 

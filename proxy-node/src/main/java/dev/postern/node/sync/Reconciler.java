@@ -9,6 +9,7 @@ import dev.postern.node.sandbox.Sandbox;
 import dev.postern.node.sandbox.Sandboxes;
 import dev.postern.proto.HeartbeatReply;
 import dev.postern.proto.SandboxReport;
+import dev.postern.proto.SandboxSpec;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Duration;
@@ -57,7 +58,14 @@ class Reconciler {
     return changeAll(revisions, Slot::converge);
   }
 
-  /** The same, where each revision differs from the one before in workspace secrets alone. */
+  SandboxReport sync(SandboxSpec committed) {
+    return change(UUID.fromString(committed.getId()), slot -> slot.converge(committed));
+  }
+
+  /**
+   * As {@link #sync(Map)}, where each revision differs from the one before in workspace secrets
+   * alone.
+   */
   List<SandboxReport> syncSecrets(Map<UUID, Long> revisions) {
     var rotation = new Proxy.Rotation();
     return changeAll(revisions, (slot, revision) -> slot.converge(revision, rotation));

@@ -54,26 +54,16 @@ final class Slot {
    * is fetched under the lock, so an older one is never applied after a newer.
    */
   synchronized SandboxReport converge(long wanted) {
-    SandboxReport current = report();
-    if (current.getRevision() >= Math.max(wanted, 1)) {
-      return current;
-    }
-    try {
-      Optional<SandboxSpec> spec = specs.fetch(id);
-      if (spec.isPresent()) {
-        apply(spec.get());
-      } else {
-        stop("");
-      }
-      return report();
-    } catch (IOException | RuntimeException e) {
-      String reason = String.valueOf(e.getMessage());
-      LOG.warnf("Sandbox %s could not be brought up to date: %s", id, reason);
-      if (running().isEmpty()) {
-        state = new Failed(reason);
-      }
-      return report().toBuilder().setMessage(reason).build();
-    }
+    return converge(wanted, specs);
+  }
+
+  /**
+   * The same with a spec at hand. It may be late, so it changes a running sandbox, and starts none.
+   */
+  synchronized SandboxReport converge(SandboxSpec spec) {
+    boolean current =
+        state instanceof Running(var sandbox, long revision) && revision > 0 && sandbox.isRunning();
+    return converge(spec.getRevision(), current ? _ -> Optional.of(spec) : specs);
   }
 
   /** The same for a revision that changes only secrets. If it is the next, nothing is fetched. */
@@ -90,6 +80,29 @@ final class Slot {
       }
     }
     return converge(wanted);
+  }
+
+  private SandboxReport converge(long wanted, Specs source) {
+    SandboxReport current = report();
+    if (current.getRevision() >= Math.max(wanted, 1)) {
+      return current;
+    }
+    try {
+      Optional<SandboxSpec> spec = source.fetch(id);
+      if (spec.isPresent()) {
+        apply(spec.get());
+      } else {
+        stop("");
+      }
+      return report();
+    } catch (IOException | RuntimeException e) {
+      String reason = String.valueOf(e.getMessage());
+      LOG.warnf("Sandbox %s could not be brought up to date: %s", id, reason);
+      if (running().isEmpty()) {
+        state = new Failed(reason);
+      }
+      return report().toBuilder().setMessage(reason).build();
+    }
   }
 
   private void apply(SandboxSpec spec) throws IOException {

@@ -95,6 +95,22 @@ class ReconcilerTest {
   }
 
   @Test
+  void aSpecThatComesLateNeitherUndoesANewerOneNorStartsASandbox() {
+    change("first");
+    SandboxSpec first = spec.build();
+    spec.setRevision(2).getRulesBuilder().setBindingId("sent");
+    assertReport(reconciler.sync(spec.build()), STATE_RUNNING, 2);
+    assertReport(reconciler.sync(first), STATE_RUNNING, 2);
+    assertThat(rulesInForce()).isEqualTo("sent");
+
+    spec.setGoal(SandboxSpec.Goal.GOAL_DELETED);
+    change("");
+    forget();
+    assertThat(reconciler.sync(first).getState()).isEqualTo(STATE_STOPPED);
+    assertThat(files()).doesNotExist();
+  }
+
+  @Test
   void aDeleteLeavesNothingAndIsReportedUntilTheApiForgetsIt() throws IOException {
     change("first");
     run(

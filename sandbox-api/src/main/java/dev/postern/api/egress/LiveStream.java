@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.postern.api.node.NodeAddress;
 import dev.postern.api.node.NodeClient;
+import dev.postern.api.sandbox.Sandboxes;
 import dev.postern.api.workspace.Authentication;
 import dev.postern.peer.Drain;
 import dev.postern.proto.EgressEvent;
@@ -20,6 +21,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
+import java.util.UUID;
 
 /**
  * The egress log as server-sent events. It ends when the box, its node, this replica or the
@@ -28,15 +30,22 @@ import java.util.Iterator;
 @Singleton
 class LiveStream {
   private static final Duration STALL = Duration.ofMinutes(1);
-  private static final Duration KEY_CHECK = Duration.ofSeconds(20);
+  private static final Duration RECHECK = Duration.ofSeconds(20);
 
   private final NodeClient nodes;
+  private final Sandboxes sandboxes;
   private final Authentication authentication;
   private final Drain drain;
   private final ObjectMapper json;
 
-  LiveStream(NodeClient nodes, Authentication authentication, Drain drain, ObjectMapper json) {
+  LiveStream(
+      NodeClient nodes,
+      Sandboxes sandboxes,
+      Authentication authentication,
+      Drain drain,
+      ObjectMapper json) {
     this.nodes = nodes;
+    this.sandboxes = sandboxes;
     this.authentication = authentication;
     this.drain = drain;
     this.json = json;
@@ -45,7 +54,8 @@ class LiveStream {
   void serve(NodeAddress node, EgressQuery query, HttpServerRequest request) {
     HttpServerResponse response = request.response();
     try (var call = Context.ROOT.withCancellation()) {
-      call.run(() -> relay(nodes.followEgress(node, query), request));
+      call.run(() ->
+          relay(nodes.followEgress(node, query), UUID.fromString(query.getSandboxId()), request));
     } catch (StatusRuntimeException e) {
       if (!response.headWritten()) {
         throw EgressResource.refusal(e);
@@ -56,7 +66,7 @@ class LiveStream {
     }
   }
 
-  private void relay(Iterator<EgressPage> pages, HttpServerRequest request) {
+  private void relay(Iterator<EgressPage> pages, UUID box, HttpServerRequest request) {
     HttpServerResponse response = request.response();
     Instant checked = Instant.now();
     while (pages.hasNext()) {
@@ -70,12 +80,21 @@ class LiveStream {
       if (!sent(response.write(format(pages.next()))) || drain.hasBegun()) {
         return;
       }
-      if (checked.plus(KEY_CHECK).isBefore(Instant.now())) {
-        if (authentication.isRevoked(request::getHeader)) {
+      if (checked.plus(RECHECK).isBefore(Instant.now())) {
+        if (authentication.isRevoked(request::getHeader) || isGone(box)) {
           return;
         }
         checked = Instant.now();
       }
+    }
+  }
+
+  /** Its node sees that only if it had files there. With the database down, the stream goes on. */
+  private boolean isGone(UUID box) {
+    try {
+      return !sandboxes.exists(box);
+    } catch (RuntimeException _) {
+      return false;
     }
   }
 

@@ -13,6 +13,7 @@ import dev.postern.proto.ExecRequest;
 import dev.postern.proto.GuestFileGrpc;
 import dev.postern.proto.NodeGrpc;
 import dev.postern.proto.SandboxReport;
+import dev.postern.proto.SandboxSpec;
 import dev.postern.proto.SteerRequest;
 import dev.postern.proto.SyncReply;
 import dev.postern.proto.SyncRequest;
@@ -36,22 +37,16 @@ public class NodeClient {
     this.channels = channels;
   }
 
-  /** Why a node is asked to apply revisions. */
-  public enum Occasion {
-    CHANGE,
-    /** The sandboxes are about to be used, so their idle time starts again. */
-    USE,
-    /** Each revision differs from the one before it in workspace secrets alone. */
-    ROTATION
-  }
-
   /** Has the node apply these revisions, and returns what each sandbox then is. */
   public Map<UUID, SandboxReport> sync(
       NodeAddress node, Map<UUID, Long> revisions, Occasion occasion, Duration wait) {
-    SyncRequest.Builder request =
-        SyncRequest.newBuilder()
-            .setForUse(occasion == Occasion.USE)
-            .setSecretsOnly(occasion == Occasion.ROTATION);
+    SyncRequest.Builder request = SyncRequest.newBuilder();
+    switch (occasion) {
+      case Occasion.Change _ -> {}
+      case Occasion.Use _ -> request.setForUse(true);
+      case Occasion.NewSecrets _ -> request.setSecretsOnly(true);
+      case Occasion.NewSpec(SandboxSpec spec) -> request.setSpec(spec);
+    }
     revisions.forEach((id, revision) -> request.putRevisions(id.toString(), revision));
     Deadline deadline = Deadline.after(wait.toMillis(), TimeUnit.MILLISECONDS);
     SyncReply reply =

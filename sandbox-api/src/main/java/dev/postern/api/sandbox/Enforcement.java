@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.node.NodeAddress;
 import dev.postern.api.node.NodeClient;
-import dev.postern.api.node.NodeClient.Occasion;
+import dev.postern.api.node.Occasion;
 import dev.postern.proto.SandboxReport;
 import io.grpc.StatusRuntimeException;
 import io.quarkus.virtual.threads.VirtualThreads;
@@ -41,12 +41,13 @@ public class Enforcement {
    * @throws StatusRuntimeException if its node does not answer
    */
   public SandboxReport apply(Revision revision, Duration wait) {
-    return reportOf(revision, sync(revision.node(), List.of(revision), Occasion.CHANGE, wait));
+    return reportOf(
+        revision, sync(revision.node(), List.of(revision), new Occasion.Change(), wait));
   }
 
   /** The same, and its idle time starts again. */
   SandboxReport applyForUse(Revision revision, Duration wait) {
-    return reportOf(revision, sync(revision.node(), List.of(revision), Occasion.USE, wait));
+    return reportOf(revision, sync(revision.node(), List.of(revision), new Occasion.Use(), wait));
   }
 
   /** What to tell a user whose sandbox's node did not answer. */

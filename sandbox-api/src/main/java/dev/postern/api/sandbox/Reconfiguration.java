@@ -1,7 +1,8 @@
 package dev.postern.api.sandbox;
 
+import dev.postern.api.ApiConfig;
 import dev.postern.api.http.ApiError;
-import dev.postern.api.node.NodeClient.Occasion;
+import dev.postern.api.node.Occasion;
 import dev.postern.api.proxyconfig.Credentials;
 import dev.postern.api.sandbox.Configs.Replacement;
 import dev.postern.api.secret.SecretsClient;
@@ -28,6 +29,7 @@ class Reconfiguration {
   private final SecretsClient secrets;
   private final Enforcement enforcement;
   private final Retirement retirement;
+  private final String issuer;
 
   Reconfiguration(
       Sandboxes sandboxes,
@@ -35,13 +37,15 @@ class Reconfiguration {
       SpareBindings spares,
       SecretsClient secrets,
       Enforcement enforcement,
-      Retirement retirement) {
+      Retirement retirement,
+      ApiConfig config) {
     this.sandboxes = sandboxes;
     this.configs = configs;
     this.spares = spares;
     this.secrets = secrets;
     this.enforcement = enforcement;
     this.retirement = retirement;
+    issuer = ApiConfig.originOf(config.publicUrl());
   }
 
   Configured apply(Sandbox sandbox, UpdateRequest request) {
@@ -56,7 +60,8 @@ class Reconfiguration {
     }
     Actor.of(request.key(), sandbox.workspaceId)
         .did(request.proxy().isEmpty() ? "box.update" : "box.configure", sandbox.id);
-    if (!enforcement.missed(List.of(stored.now().sandbox().current()), Occasion.CHANGE).isEmpty()) {
+    var occasion = new Occasion.NewSpec(stored.now().toSpec(issuer));
+    if (!enforcement.missed(List.of(stored.now().sandbox().current()), occasion).isEmpty()) {
       throw ApiError.unavailable(
           "the change is stored, but not yet enforced; the sandbox's node will catch up, and this"
               + " call is safe to repeat");

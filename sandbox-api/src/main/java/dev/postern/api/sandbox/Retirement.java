@@ -3,7 +3,7 @@ package dev.postern.api.sandbox;
 import static java.util.stream.Collectors.toSet;
 
 import dev.postern.api.http.ApiError;
-import dev.postern.api.node.NodeClient.Occasion;
+import dev.postern.api.node.Occasion;
 import dev.postern.api.secret.SecretsClient;
 import io.quarkus.virtual.threads.VirtualThreads;
 import jakarta.inject.Singleton;
@@ -54,7 +54,7 @@ class Retirement {
     List<Revision> revisions =
         sandboxes.revisionsOf(overdue.stream().map(spare -> spare.sandboxId).toList());
     Set<UUID> behind =
-        enforcement.missed(revisions, Occasion.CHANGE).stream()
+        enforcement.missed(revisions, new Occasion.Change()).stream()
             .map(Revision::sandbox)
             .collect(toSet());
     overdue.stream()

@@ -160,7 +160,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
     return count("id = ?1 and status not in ?2", id, ENDING) > 0;
   }
 
-  boolean exists(UUID id) {
+  public boolean exists(UUID id) {
     return count("id", id) > 0;
   }
 

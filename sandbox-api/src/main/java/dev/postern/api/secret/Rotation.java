@@ -2,7 +2,7 @@ package dev.postern.api.secret;
 
 import com.google.common.collect.Maps;
 import dev.postern.api.http.ApiError;
-import dev.postern.api.node.NodeClient.Occasion;
+import dev.postern.api.node.Occasion;
 import dev.postern.api.sandbox.Enforcement;
 import dev.postern.api.sandbox.Revision;
 import dev.postern.api.workspace.Actor;
@@ -38,7 +38,7 @@ class Rotation {
     SecretChange change = changes.begin(workspace, edits.keySet());
     actor.attempt(Maps.transformValues(edits, Edit::action), () -> vault.write(workspace, edits));
     List<Revision> revisions = changes.finish(change);
-    int missed = enforcement.missed(revisions, Occasion.ROTATION).size();
+    int missed = enforcement.missed(revisions, new Occasion.NewSecrets()).size();
     if (missed > 0) {
       throw ApiError.unavailable(
           ("the change is stored, but not yet enforced in %d of the %d sandboxes that use it;"

@@ -1,16 +1,22 @@
 package dev.postern.node.proxy.credential;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.google.common.hash.Hashing;
 import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
 import dev.postern.proto.CallbackIdentity;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
-import java.security.PrivateKey;
+import java.security.interfaces.EdECPrivateKey;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Duration;
 import java.time.Instant;
+import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
+import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import org.jose4j.base64url.Base64Url;
 import org.jose4j.jws.AlgorithmIdentifiers;
+import org.jose4j.jws.JsonWebSignature;
 import org.jose4j.jwt.JwtClaims;
 import org.jose4j.jwt.NumericDate;
 
@@ -21,16 +27,18 @@ public final class CallbackSigner {
   private final CallbackIdentity identity;
   private final String url;
   private final String keyId;
-  private final PrivateKey key;
+  private final Ed25519PrivateKeyParameters key;
 
   CallbackSigner(CallbackIdentity identity, String url, String keyId, Secret pkcs8) {
     this.identity = identity;
     this.url = url;
     this.keyId = keyId;
     try {
-      key =
-          KeyFactory.getInstance("Ed25519")
-              .generatePrivate(new PKCS8EncodedKeySpec(pkcs8.reveal()));
+      var parsed =
+          (EdECPrivateKey)
+              KeyFactory.getInstance("Ed25519")
+                  .generatePrivate(new PKCS8EncodedKeySpec(pkcs8.reveal()));
+      key = new Ed25519PrivateKeyParameters(parsed.getBytes().orElseThrow());
     } catch (GeneralSecurityException e) {
       throw new InvalidInput("the secrets service gave no signing key");
     }
@@ -48,6 +56,15 @@ public final class CallbackSigner {
     claims.setIssuedAt(NumericDate.fromSeconds(now.getEpochSecond()));
     claims.setExpirationTime(NumericDate.fromSeconds(now.plus(LIFE).getEpochSecond()));
     claims.setClaim("body_sha256", Hashing.sha256().hashBytes(body).toString());
-    return Jwt.sign(claims, AlgorithmIdentifiers.EDDSA, keyId, key);
+    JsonWebSignature token = Jwt.unsigned(claims, AlgorithmIdentifiers.EDDSA, keyId);
+    String input = token.getHeaders().getEncodedHeader() + "." + token.getEncodedPayload();
+    return input + "." + Base64Url.encode(sign(input.getBytes(US_ASCII)));
+  }
+
+  /** With full_request each request pays for one, and the JDK's is far slower. */
+  private byte[] sign(byte[] input) {
+    byte[] signature = new byte[Ed25519.SIGNATURE_SIZE];
+    key.sign(Ed25519.Algorithm.Ed25519, null, input, 0, input.length, signature, 0);
+    return signature;
   }
 }

@@ -10,13 +10,18 @@ import org.jose4j.lang.JoseException;
 public final class Jwt {
   private Jwt() {}
 
-  public static String sign(JwtClaims claims, String algorithm, String keyId, PrivateKey key) {
+  static JsonWebSignature unsigned(JwtClaims claims, String algorithm, String keyId) {
     var token = new JsonWebSignature();
     token.setAlgorithmHeaderValue(algorithm);
     token.setHeader("typ", "JWT");
     token.setKeyIdHeaderValue(Strings.emptyToNull(keyId));
-    token.setKey(key);
     token.setPayload(claims.toJson());
+    return token;
+  }
+
+  public static String sign(JwtClaims claims, String algorithm, String keyId, PrivateKey key) {
+    JsonWebSignature token = unsigned(claims, algorithm, keyId);
+    token.setKey(key);
     try {
       return token.getCompactSerialization();
     } catch (JoseException e) {

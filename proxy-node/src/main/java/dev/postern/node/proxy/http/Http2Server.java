@@ -145,10 +145,10 @@ final class Http2Server extends Http2Leg {
   /** A request that will get no reply is not worth reading to its end. */
   @Override
   void onClosed() {
-    super.onClosed();
     if (!sent && inUse()) {
       channel.eventLoop().execute(() -> guard(() -> lose(Loss.BROKEN)));
     }
+    super.onClosed();
   }
 
   @Override

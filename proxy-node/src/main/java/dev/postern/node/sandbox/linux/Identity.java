@@ -55,6 +55,14 @@ public final class Identity {
     return (int) result;
   }
 
+  /**
+   * The same, for a call that follows no link of the sandbox's and changes nothing. Root may read
+   * all that the node may, so there the change of user, a dozen more calls, is left out.
+   */
+  int look(LongSupplier kernel) throws Errno {
+    return uid == ids.first() ? Errno.check(kernel.getAsLong()) : call(kernel);
+  }
+
   private static boolean keepCapabilities(boolean keep) {
     return Libc.prctl(PR_SET_SECUREBITS, keep ? SECBIT_NO_SETUID_FIXUP : 0, 0, 0, 0) == 0;
   }

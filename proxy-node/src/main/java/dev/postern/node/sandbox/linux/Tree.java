@@ -2,6 +2,8 @@ package dev.postern.node.sandbox.linux;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.util.function.LongSupplier;
+
 /**
  * A sandbox's root file system, with the rights of one of its users. A path is resolved once, by
  * the kernel, under the root and on its mount; all else takes a descriptor and a single name. So no
@@ -34,7 +36,7 @@ public final class Tree implements AutoCloseable {
   public Fd find(RawPath path) throws Errno {
     for (int tries = 1; ; tries++) {
       try {
-        return open(root.number(), path, Libc.O_PATH, 0, Fd.RESOLVE_INSIDE);
+        return new Fd(user.call(open(root.number(), path, Libc.O_PATH, 0, Fd.RESOLVE_INSIDE)));
       } catch (Errno e) {
         // The kernel gives up on ".." if anything at all was renamed meanwhile.
         if (e.number() != Libc.EAGAIN || tries == Fd.MAX_TRIES) {
@@ -47,7 +49,7 @@ public final class Tree implements AutoCloseable {
   /** Refuses a link, and another mount. */
   public Fd find(Fd folder, RawPath name) throws Errno {
     long resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | Fd.RESOLVE_NO_XDEV;
-    return open(folder.number(), name, Libc.O_PATH, 0, resolve);
+    return new Fd(user.look(open(folder.number(), name, Libc.O_PATH, 0, resolve)));
   }
 
   /** What has been found needs no more rights, so this spares the change of user. */
@@ -64,14 +66,14 @@ public final class Tree implements AutoCloseable {
     byte[] path = name.terminated();
     byte[] statx = new byte[Stat.STATX_BYTES];
     int flags = AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH;
-    user.call(() -> Libc.statx(folder.number(), path, flags, STATX_BASIC_STATS, statx));
+    user.look(() -> Libc.statx(folder.number(), path, flags, STATX_BASIC_STATS, statx));
     return Stat.of(statx);
   }
 
   /** Opens what the caller has seen to be a file or a folder. It waits for no one's lease. */
   public OpenFile read(Fd found) throws Errno {
     var path = new RawPath("/proc/self/fd/" + found.number());
-    return new OpenFile(open(Libc.AT_FDCWD, path, Libc.O_NONBLOCK, 0, 0));
+    return new OpenFile(new Fd(user.look(open(Libc.AT_FDCWD, path, Libc.O_NONBLOCK, 0, 0))));
   }
 
   public RawPath readLink(Fd folder, RawPath name) throws Errno {
@@ -89,7 +91,8 @@ public final class Tree implements AutoCloseable {
 
   /** A new file, which only its owner can use. */
   public OpenFile create(Fd folder, RawPath name) throws Errno {
-    return new OpenFile(open(folder.number(), name, O_WRONLY_CREAT_EXCL, 0600, RESOLVE_BENEATH));
+    return new OpenFile(
+        new Fd(user.call(open(folder.number(), name, O_WRONLY_CREAT_EXCL, 0600, RESOLVE_BENEATH))));
   }
 
   /**
@@ -120,11 +123,11 @@ public final class Tree implements AutoCloseable {
     user.call(() -> Libc.unlinkat(folder.number(), path, 0));
   }
 
-  private Fd open(int folder, RawPath name, long flags, long mode, long resolve) throws Errno {
+  private static LongSupplier open(int folder, RawPath name, long flags, long mode, long resolve) {
     byte[] path = name.terminated();
     long[] how = {flags | Libc.O_CLOEXEC, mode, resolve};
     long size = (long) how.length * Long.BYTES;
-    return new Fd(user.call(() -> Libc.syscall(Fd.OPENAT2, folder, path, how, size)));
+    return () -> Libc.syscall(Fd.OPENAT2, folder, path, how, size);
   }
 
   @Override
