@@ -2,11 +2,15 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vertx.core.Context;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -171,6 +175,36 @@ class Http2Test extends EndToEnd {
         .output();
 
     assertThat(origin.onlyRequest().version()).isEqualTo(used);
+  }
+
+  @Test
+  void interimRepliesThatAClientDoesNotReadHoldTheOriginBack() {
+    var written = new AtomicInteger();
+    internet
+        .https("api.test", options -> options.setUseAlpn(false))
+        .answer(request -> hintForEver(request.response(), written));
+
+    box.python(
+            Scripts.HTTP_2
+                + """
+                import time
+                h2 = H2('api.test')
+                h2.headers(1, True, ':scheme=https', ':method=GET', ':path=/', ':authority=api.test')
+                time.sleep(4)
+                """)
+        .output();
+
+    assertThat(written.get()).as("hints of 32 KiB: what the sockets hold").isBetween(1, 1_500);
+  }
+
+  private static void hintForEver(HttpServerResponse reply, AtomicInteger written) {
+    Context loop = Vertx.currentContext();
+    reply
+        .writeEarlyHints(MultiMap.caseInsensitiveMultiMap().add("link", "~".repeat(32 << 10)))
+        .onSuccess(_ -> {
+          written.incrementAndGet();
+          loop.runOnContext(_ -> hintForEver(reply, written));
+        });
   }
 
   @Test

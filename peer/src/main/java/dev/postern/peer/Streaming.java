@@ -50,9 +50,9 @@ public final class Streaming<R> {
     throw Status.CANCELLED.asRuntimeException();
   }
 
-  /** Runs the action when the caller goes, or now if it has gone. */
+  /** Runs the action, which may block, when the caller goes, or now if it has gone. */
   public void onCancel(Runnable action) {
-    var _ = cancelled.thenRun(action);
+    var _ = cancelled.thenRunAsync(action, Thread::startVirtualThread);
   }
 
   private void serve(Work<R> work) {

@@ -59,7 +59,7 @@ class Reconciler {
   }
 
   SandboxReport sync(SandboxSpec committed) {
-    return change(UUID.fromString(committed.getId()), slot -> slot.converge(committed));
+    return change(UUID.fromString(committed.getId()), slot -> slot.take(committed));
   }
 
   /**
@@ -68,7 +68,7 @@ class Reconciler {
    */
   List<SandboxReport> syncSecrets(Map<UUID, Long> revisions) {
     var rotation = new Proxy.Rotation();
-    return changeAll(revisions, (slot, revision) -> slot.converge(revision, rotation));
+    return changeAll(revisions, (slot, revision) -> slot.rotate(revision, rotation));
   }
 
   private List<SandboxReport> changeAll(

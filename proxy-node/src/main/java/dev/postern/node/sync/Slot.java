@@ -58,16 +58,16 @@ final class Slot {
   }
 
   /**
-   * The same with a spec at hand. It may be late, so it changes a running sandbox, and starts none.
+   * The same with a spec at hand. It may be late, so it is used only for a sandbox that is running.
    */
-  synchronized SandboxReport converge(SandboxSpec spec) {
+  synchronized SandboxReport take(SandboxSpec spec) {
     boolean current =
         state instanceof Running(var sandbox, long revision) && revision > 0 && sandbox.isRunning();
     return converge(spec.getRevision(), current ? _ -> Optional.of(spec) : specs);
   }
 
   /** The same for a revision that changes only secrets. If it is the next, nothing is fetched. */
-  synchronized SandboxReport converge(long wanted, Proxy.Rotation rotation) {
+  synchronized SandboxReport rotate(long wanted, Proxy.Rotation rotation) {
     if (state instanceof Running(var sandbox, long revision)
         && revision > 0
         && revision + 1 == wanted) {

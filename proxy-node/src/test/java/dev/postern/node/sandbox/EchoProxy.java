@@ -108,7 +108,7 @@ public final class EchoProxy implements Proxy {
     }
 
     @Override
-    public void enforce(Rotation rotation) {
+    public synchronized void enforce(Rotation rotation) {
       rules += "+rotated";
     }
 

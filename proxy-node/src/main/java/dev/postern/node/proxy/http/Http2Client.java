@@ -49,10 +49,11 @@ final class Http2Client extends Http2Leg {
     checkArgument(head.status() != null && head.status().length() == 3);
     var reply = new DefaultHttpResponse(HTTP_1_1, HttpResponseStatus.parseLine(head.status()));
     Http2Fields.copy(head, reply.headers());
+    checkArgument(!(last && Heads.isInterim(reply))); // RFC 9113, section 8.1
     if (isReading() || !Heads.isInterim(reply)) { // No window bounds interim replies.
       deliver(reply);
     }
-    if (last && !Heads.isInterim(reply)) {
+    if (last) {
       deliver(LastHttpContent.EMPTY_LAST_CONTENT);
     }
     return !Heads.isInterim(reply);
@@ -93,7 +94,7 @@ final class Http2Client extends Http2Leg {
 
   @Override
   void onReleased() {
-    if (sent && received) {
+    if (isComplete()) {
       flush();
     } else {
       reset(Http2Error.CANCEL);

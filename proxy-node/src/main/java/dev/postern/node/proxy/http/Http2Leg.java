@@ -22,14 +22,22 @@ import org.jspecify.annotations.Nullable;
 
 /** One HTTP/2 stream: turns frames into the parts of a message, and back. */
 abstract class Http2Leg extends Leg {
+  /** What a write holds at least, whatever its length: the buffer that it is a part of. */
+  private static final int MIN_HELD_BYTES = 2_048;
+
   final Http2Link link;
 
   /** A client's leg has none until it sends its head. */
   @Nullable Http2Stream stream;
 
   boolean inBatch;
+
+  /** Whether the peer's message has ended, though some of it may be unread. */
   boolean received;
+
+  /** Whether ours has, though some of it may wait in a queue. */
   boolean sent;
+
   ChannelFuture lastWrite;
 
   /** Kept until the next part shows whether it ends the stream, as gRPC needs it to. */
@@ -69,16 +77,18 @@ abstract class Http2Leg extends Leg {
   }
 
   final void readHeaders(Http2Headers headers, boolean last) {
-    received = last;
     try {
       if (!headReceived) {
+        received = last;
         headReceived = readHead(headers, last);
       } else {
         var end = new DefaultLastHttpContent(Unpooled.EMPTY_BUFFER);
         Http2Fields.copy(headers, end.trailingHeaders());
+        received = true;
         unreadEnd = end;
       }
     } catch (IllegalArgumentException e) {
+      received = false;
       abort(Http2Error.PROTOCOL_ERROR); // a field that could not be written safely in HTTP/1.1
     }
   }
@@ -138,7 +148,7 @@ abstract class Http2Leg extends Leg {
       deliver(end);
     }
     endBatch();
-    if (closed && !hasUnread() && !(sent && received)) {
+    if (closed && !hasUnread() && !isComplete()) {
       lose(lossOfConnection());
     }
   }
@@ -149,10 +159,17 @@ abstract class Http2Leg extends Leg {
     catchUp();
   }
 
-  /** If it ended early, the listener is told once it has read what came before. */
+  final boolean isComplete() {
+    return sent && received;
+  }
+
+  /**
+   * Called on a reset, and again when Netty closes the stream. If it ended early, the listener is
+   * told once it has read what came before.
+   */
   void onClosed() {
     closed = true;
-    if (inUse() && !(sent && received)) {
+    if (inUse() && !isComplete()) {
       channel.eventLoop().execute(() -> guard(this::catchUp));
     }
   }
@@ -219,12 +236,27 @@ abstract class Http2Leg extends Leg {
       data.release();
       return;
     }
-    int size = data.readableBytes();
+    int size = data.capacity();
     sent = last;
     lastWrite =
         link.encoder().writeData(link.context(), stream.id(), data, 0, last, channel.newPromise());
-    countUnsent(size);
-    lastWrite.addListener(_ -> countUnsent(-size));
+    countUntilWritten(size);
+  }
+
+  /** An origin may send any number of these, and no window holds them back. */
+  final void writeInterim(Http2Headers head) {
+    int size = 0;
+    for (var field : head) {
+      size += field.getKey().length() + field.getValue().length();
+    }
+    writeHeaders(head, false);
+    countUntilWritten(size);
+  }
+
+  private void countUntilWritten(int size) {
+    int held = Math.max(size, MIN_HELD_BYTES);
+    countUnsent(held);
+    lastWrite.addListener(_ -> countUnsent(-held));
   }
 
   private void countUnsent(int bytes) {

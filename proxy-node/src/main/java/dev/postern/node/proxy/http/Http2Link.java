@@ -161,6 +161,9 @@ public final class Http2Link extends Http2ConnectionHandler {
       boolean outbound,
       Throwable cause,
       Http2Exception.StreamException error) {
+    if (outbound && error.error() == Http2Error.STREAM_CLOSED) {
+      return; // Queued data was dropped with its stream, whose leg has heard why.
+    }
     Http2Leg leg = legOf(error.streamId());
     if (leg != null) {
       leg.onReset(Http2Error.PROTOCOL_ERROR.code());

@@ -56,6 +56,7 @@ final class Http2Origin implements Http2Link.End {
 
   boolean hasRoom() {
     return isUsable()
+        && connection.local().canOpenStream() // Netty counts a stream until its reset is written.
         && streams < Math.min(Http2.MAX_STREAMS, connection.local().maxActiveStreams());
   }
 

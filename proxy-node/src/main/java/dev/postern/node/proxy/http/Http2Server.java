@@ -120,7 +120,7 @@ final class Http2Server extends Http2Leg {
     }
     headers.status(status.codeAsText());
     if (status.code() < 200) {
-      writeHeaders(headers, false);
+      writeInterim(headers);
     } else {
       postpone(headers);
     }
@@ -142,10 +142,10 @@ final class Http2Server extends Http2Leg {
     onClosed();
   }
 
-  /** A request that will get no reply is not worth reading to its end. */
+  /** What is unread of a request that was given up is not worth passing on. */
   @Override
   void onClosed() {
-    if (!sent && inUse()) {
+    if (!isComplete() && inUse()) {
       channel.eventLoop().execute(() -> guard(() -> lose(Loss.BROKEN)));
     }
     super.onClosed();
@@ -155,7 +155,7 @@ final class Http2Server extends Http2Leg {
   void onReleased() {
     flush();
     dropTheRest();
-    if (!sent || !received) {
+    if (!isComplete()) {
       Http2Error error = sent ? Http2Error.NO_ERROR : Http2Error.INTERNAL_ERROR;
       lastWrite.addListener(_ -> reset(error));
     }

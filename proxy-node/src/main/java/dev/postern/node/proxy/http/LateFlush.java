@@ -6,7 +6,8 @@ import io.netty.channel.ChannelPromise;
 
 /**
  * Puts a socket's write off to the end of the event loop's turn. Writes that follow each other wake
- * their readers once, and not once for each, which is the larger part of their cost.
+ * their readers once, and not once for each, which is the larger part of their cost. A full channel
+ * is flushed at once.
  */
 final class LateFlush extends ChannelOutboundHandlerAdapter {
   private boolean due;

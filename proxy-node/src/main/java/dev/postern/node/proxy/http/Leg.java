@@ -50,7 +50,7 @@ abstract class Leg {
 
   abstract boolean isWritable();
 
-  /** As {@link #flush}, but not at the end of the event loop's turn. */
+  /** For a leg that is full, which must not wait for the end of the event loop's turn. */
   void flushNow() {
     flush();
   }

@@ -54,7 +54,7 @@ public record Session(
     channel.pipeline().addLast(new Negotiation(this));
   }
 
-  /** Lets the requests under way finish, and makes the client reconnect for others. */
+  /** Sends the replies that are ready, and makes the client reconnect for others. */
   public static void windDown(Channel channel) {
     if (channel.pipeline().get(Http2Link.class) != null) {
       channel.eventLoop().execute(channel::close);

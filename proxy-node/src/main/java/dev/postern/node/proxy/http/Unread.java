@@ -8,7 +8,7 @@ import java.util.Deque;
 /**
  * The data of an HTTP/2 stream, between its frames and its reader. The stream's window bounds it.
  * Frames are copied together: each would pin the buffer that it was read into, and cost as much to
- * check and pass on as a chunk of eight.
+ * check and pass on as a whole chunk.
  */
 final class Unread {
   static final int LARGE_CHUNK = 64 * 1024;
