@@ -25,12 +25,13 @@ final class Listing implements Workload {
     box.delete();
   }
 
-  /** Rows alone, copied from a stopped box: a list asks no node. */
+  /** Rows alone, copied from a stopped box. With no revision, their node is not told of them. */
   private static String copies(Box box, int rows) {
     return """
     create temporary table copies as
       select sandbox.*, gen_random_uuid() as new_id from sandbox, generate_series(2, %2$d) where id = '%1$s';
-    update copies set id = new_id, name = 'copy-' || new_id, created_at = created_at - random() * interval '1 day';
+    update copies set id = new_id, name = 'copy-' || new_id, revision = 0,
+      created_at = created_at - random() * interval '1 day';
     alter table copies drop new_id;
     insert into sandbox select * from copies;
     insert into stored_config (sandbox_id, document)
