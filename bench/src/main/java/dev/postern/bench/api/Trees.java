@@ -17,7 +17,8 @@ final class Trees {
         """
         mkdir -p /tree && cd /tree && for copy in $(seq %d); do cp -r %s $copy; done
         echo "$(find -type f | wc -l) files, $(du -sm . | cut -f1) MiB"
-        """.formatted(copies, World.TOOLS.resolve("envs/test/lib/python3.13"));
+        """
+            .formatted(copies, World.TOOLS.resolve("envs/test/lib/python3.13"));
     return box.run(script, Duration.ofMinutes(5)).output();
   }
 }

@@ -41,7 +41,8 @@ public record Server(World world, String name, Origin as) {
     Process process = Unchecked.get(command.directory(dir.toFile())::start);
     String socket = address() + ":" + as.port();
     await(name + " to listen")
-        .atMost(Duration.ofMinutes(1)).failFast(() -> !process.isAlive())
+        .atMost(Duration.ofMinutes(1))
+        .failFast(() -> !process.isAlive())
         .until(() -> !Host.run("ss", "-Hlnt", "src", socket).output().isEmpty());
     return process;
   }

@@ -17,6 +17,12 @@ public final class Buffers {
   /** 4 MiB, so that a transfer stays inside one. Quarkus's pool has chunks smaller than a read. */
   private static final int CHUNK_ORDER = 9;
 
+  /**
+   * The kernel copies into a buffer far more slowly, on some processors, if it starts off a cache
+   * line.
+   */
+  private static final int ALIGNMENT = 64;
+
   /** Direct memory only, with an arena for each event loop. */
   public static final PooledByteBufAllocator POOL =
       new PooledByteBufAllocator(
@@ -27,7 +33,8 @@ public final class Buffers {
           CHUNK_ORDER,
           PooledByteBufAllocator.defaultSmallCacheSize(),
           PooledByteBufAllocator.defaultNormalCacheSize(),
-          false);
+          false,
+          ALIGNMENT);
 
   private Buffers() {}
 }
