@@ -39,12 +39,26 @@ class BindingsTest extends ServiceTest {
     write("A", "né\n");
     api.writeSecrets(change().addDeletedKeys("B").build());
 
-    assertThat(node.resolve(binding))
+    assertThat(node.resolve(binding).toBuilder().clearScope().build())
         .isEqualTo(
             ResolveReply.newBuilder()
                 .putWorkspaceSecrets("A", copyFromUtf8("né\n"))
                 .putOpaqueValues("handle", copyFromUtf8("opaque"))
                 .build());
+  }
+
+  @Test
+  void bindingsShareAScopeOnlyWithTheSameWorkspaceKeysAndHosts() {
+    String other = UUID.randomUUID().toString();
+    String scope = scopeOf(workspace, "A", "api.test");
+
+    assertThat(scopeOf(workspace, "A", "api.test")).isEqualTo(scope);
+    assertThat(
+            List.of(
+                scopeOf(other, "A", "api.test"),
+                scopeOf(workspace, "B", "api.test"),
+                scopeOf(workspace, "A", "other.test")))
+        .doesNotContain(scope);
   }
 
   @Test
@@ -146,6 +160,20 @@ class BindingsTest extends ServiceTest {
             api.listSecrets(ListSecretsRequest.newBuilder().setWorkspaceId(workspace).build())
                 .getKeysList())
         .containsExactly("A");
+  }
+
+  private String scopeOf(String inWorkspace, String key, String host) {
+    String id = UUID.randomUUID() + "/" + UUID.randomUUID();
+    api.writeSecrets(
+        change().setWorkspaceId(inWorkspace).putValues(key, copyFromUtf8("value")).build());
+    api.bind(
+        BindRequest.newBuilder()
+            .setBindingId(id)
+            .setNodeId(NODE.id())
+            .setWorkspaceId(inWorkspace)
+            .addReferences(SecretReference.newBuilder().setKey(key).addHosts(host))
+            .build());
+    return node.resolve(ResolveRequest.newBuilder().setBindingId(id).build()).getScope();
   }
 
   private BindRequest.Builder keeping(String forSandbox) {
