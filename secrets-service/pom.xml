@@ -25,10 +25,6 @@
       <version>4.7.0</version>
     </dependency>
     <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-scheduler</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.postern</groupId>
       <artifactId>peer</artifactId>
       <version>${project.version}</version>

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 
@@ -35,6 +36,7 @@ public class Drain {
   private final Duration delay;
   private final Duration timeout;
   private volatile boolean draining;
+  private long begun;
 
   Drain(
       @ConfigProperty(name = "postern.shutdown-delay", defaultValue = "0s") Duration delay,
@@ -65,10 +67,18 @@ public class Drain {
   void drain(@Observes @Priority(PRIORITY) ShutdownDelayInitiatedEvent event) {
     draining = true;
     Uninterruptibles.sleepUninterruptibly(delay);
-    long deadline = System.nanoTime() + timeout.toNanos();
-    while (replies.stream().anyMatch(reply -> !reply.ended() && !reply.closed())) {
-      if (System.nanoTime() - deadline > 0) {
-        LOG.warn("Ending with requests under way, since POSTERN_SHUTDOWN_TIMEOUT has passed");
+    begun = System.nanoTime();
+    await("requests", 1, () -> replies.stream().allMatch(reply -> reply.ended() || reply.closed()));
+  }
+
+  /**
+   * For a later observer. Waits for its work to be done, until that part of the time-out has
+   * passed.
+   */
+  public void await(String work, double part, BooleanSupplier done) {
+    while (!done.getAsBoolean()) {
+      if (System.nanoTime() - begun > timeout.toNanos() * part) {
+        LOG.warnf("Ending with %s under way, for POSTERN_SHUTDOWN_TIMEOUT", work);
         return;
       }
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));

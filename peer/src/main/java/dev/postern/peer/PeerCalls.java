@@ -3,14 +3,17 @@ package dev.postern.peer;
 import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.SECONDS;
 
+import com.google.common.base.Throwables;
 import io.grpc.Channel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.smallrye.faulttolerance.api.Guard;
 import jakarta.inject.Singleton;
+import java.security.GeneralSecurityException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import javax.net.ssl.SSLException;
 import org.eclipse.microprofile.faulttolerance.exceptions.CircuitBreakerOpenException;
 import org.eclipse.microprofile.faulttolerance.exceptions.TimeoutException;
 
@@ -40,6 +43,9 @@ public class PeerCalls {
   private final PeerChannels channels;
   private final Map<Circuit, Guard> guards = new ConcurrentHashMap<>();
 
+  /** The last cause of each, for an open breaker to give. */
+  private final Map<Circuit, String> outages = new ConcurrentHashMap<>();
+
   public PeerCalls(PeerChannels channels) {
     this.channels = channels;
   }
@@ -52,13 +58,33 @@ public class PeerCalls {
    */
   @SuppressWarnings("unchecked") // A guard returns what its action returned.
   public <T> T call(Peer peer, String address, Kind kind, Function<Channel, T> call) {
-    Guard guard = guards.computeIfAbsent(new Circuit(peer, address, kind), _ -> guard(kind));
+    var circuit = new Circuit(peer, address, kind);
+    Guard guard = guards.computeIfAbsent(circuit, _ -> guard(kind));
     try {
-      return (T) guard.get(() -> call.apply(channels.to(peer, address)), Object.class);
+      return (T) guard.get(() -> attempt(circuit, call), Object.class);
     } catch (CircuitBreakerOpenException e) {
-      throw failure(Status.UNAVAILABLE, peer + " keeps failing", e);
+      throw failure(Status.UNAVAILABLE, "it keeps failing: " + outages.getOrDefault(circuit, "no answer"), e);
+    
     } catch (TimeoutException e) {
-      throw failure(Status.DEADLINE_EXCEEDED, peer + " did not answer in time", e);
+      throw failure(Status.DEADLINE_EXCEEDED, "it did not answer in time", e);
+    }
+  }
+
+  private <T> T attempt(Circuit circuit, Function<Channel, T> call) {
+    try {
+      return call.apply(channels.to(circuit.peer(), circuit.address()));
+    } catch (StatusRuntimeException e) {
+      if (!isUnavailable(e)) {
+        throw e;
+      }
+      // Of a failed handshake, gRPC would say only "io exception".
+      Throwable cause = Throwables.getRootCause(e);
+      String why =
+          cause instanceof GeneralSecurityException || cause instanceof SSLException
+              ? "its certificate or ours is refused: " + cause.getMessage()
+              : String.valueOf(e.getStatus().getDescription());
+      outages.put(circuit, why);
+      throw failure(Status.UNAVAILABLE, why, e);
     }
   }
 

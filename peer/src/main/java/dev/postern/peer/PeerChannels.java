@@ -11,7 +11,6 @@ import io.grpc.netty.NettyChannelBuilder;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -29,12 +28,11 @@ public class PeerChannels {
   private final ChannelCredentials credentials;
   private final Map<Target, ManagedChannel> channels = new ConcurrentHashMap<>();
 
-  public PeerChannels(PeerConfig config) throws IOException {
-    Path dir = config.dir();
+  public PeerChannels(OwnCertificate own) throws IOException {
     credentials =
         TlsChannelCredentials.newBuilder()
-            .keyManager(dir.resolve("tls.crt").toFile(), dir.resolve("tls.key").toFile())
-            .trustManager(ServerTrust.under(dir.resolve("ca.crt")))
+            .keyManager(own.keys())
+            .trustManager(ServerTrust.under(own.ca()))
             .build();
   }
 

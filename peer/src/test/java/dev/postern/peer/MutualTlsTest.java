@@ -115,7 +115,7 @@ class MutualTlsTest {
   }
 
   private Channel dial(Path tls, Peer expected) throws IOException {
-    opened.add(new PeerChannels(() -> tls));
+    opened.add(new PeerChannels(new OwnCertificate(() -> tls)));
     return opened.getLast().to(expected, "127.0.0.1:" + server.getPort());
   }
 
@@ -126,7 +126,7 @@ class MutualTlsTest {
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     servers.add(NettyServerBuilder.forAddress(address, identity).build().start());
     Path own = ca.issue(API.certifiedName());
-    opened.add(new PeerChannels(() -> own));
+    opened.add(new PeerChannels(new OwnCertificate(() -> own)));
     return opened.getLast().to(expected, "127.0.0.1:" + servers.getLast().getPort());
   }
 

@@ -29,6 +29,8 @@ public enum Reason {
   UPSTREAM_CERTIFICATE(502, "tls_certificate_error"),
   UPSTREAM_TLS_FAILED(502, "tls_protocol_error"),
   UPSTREAM_FAILED(502, "http_response_incomplete"),
+  NODE_STARTING(503, "proxy_internal_error"),
+  INTERMEDIATE_ENDED(503, "proxy_internal_error"),
   TIMED_OUT(504, "connection_timeout"),
   /** The sandbox's client broke off its handshake with the proxy, so nothing can be said to it. */
   CERTIFICATE_REFUSED(400, "tls_protocol_error");

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
 
 import dev.postern.api.sandbox.Sweeper;
-import dev.postern.api.secret.SecretChanges;
+import dev.postern.api.secret.Rotation;
 import dev.postern.peer.LocalStack;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.restassured.RestAssured;
@@ -50,7 +50,7 @@ public abstract class ApiTest {
 
   @Inject DataSource database;
   @Inject Sweeper sweeper;
-  @Inject SecretChanges secretChanges;
+  @Inject Rotation rotation;
 
   protected TestNode node;
   protected String key;
@@ -145,7 +145,7 @@ public abstract class ApiTest {
     sql("update secret_change set due_at = due_at - interval '1 day'");
     sql("update spare_binding set due_at = due_at - interval '1 day'");
     sweeper.sweep();
-    secretChanges.finishAbandoned();
+    rotation.finishAbandoned();
   }
 
   protected void assertNothingIsLeft() {

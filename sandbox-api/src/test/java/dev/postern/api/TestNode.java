@@ -8,6 +8,7 @@ import static dev.postern.proto.SandboxReport.State.STATE_STOPPED;
 import com.google.common.collect.Sets;
 import dev.postern.peer.Identities;
 import dev.postern.peer.LocalStack;
+import dev.postern.peer.OwnCertificate;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
 import dev.postern.proto.ControlGrpc;
@@ -60,7 +61,7 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
 
   private final Map<String, SandboxReport> stopped = new ConcurrentHashMap<>();
   private final Path tls = LocalStack.identity(new Peer.Node(id));
-  private final PeerChannels channels = new PeerChannels(() -> tls);
+  private final PeerChannels channels = new PeerChannels(new OwnCertificate(() -> tls));
   private Server server;
   private String address;
 

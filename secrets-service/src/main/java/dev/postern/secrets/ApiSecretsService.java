@@ -34,6 +34,7 @@ import dev.postern.secrets.binding.Bindings;
 import dev.postern.secrets.registry.Logins;
 import dev.postern.secrets.signing.SigningKey;
 import dev.postern.secrets.signing.SigningKeys;
+import dev.postern.secrets.vault.Expiry;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
@@ -76,7 +77,7 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
     Unary.reply(
         caller,
         () -> {
-          secrets.write(workspace, values, hosts, deleted);
+          secrets.write(workspace, values, hosts, deleted, new Expiry(request.getNotAfter()));
           return WriteSecretsReply.getDefaultInstance();
         });
   }
@@ -126,7 +127,12 @@ public class ApiSecretsService extends ApiSecretsGrpc.ApiSecretsImplBase {
             withKeptValues(id, binding, request)
                 .map(whole ->
                     BindReply.newBuilder()
-                        .putAllRefusals(bindings.bind(id, whole, request.getReferencesList())))
+                        .putAllRefusals(
+                            bindings.bind(
+                                id,
+                                whole,
+                                request.getReferencesList(),
+                                new Expiry(request.getNotAfter()))))
                 .orElse(BindReply.newBuilder().setKeptValuesMissing(true))
                 .build());
   }

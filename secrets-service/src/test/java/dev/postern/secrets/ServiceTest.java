@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.peer.Identities;
 import dev.postern.peer.LocalStack;
+import dev.postern.peer.OwnCertificate;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
 import dev.postern.proto.ApiSecretsGrpc;
@@ -43,7 +44,7 @@ abstract class ServiceTest {
 
   Channel as(Peer caller) throws IOException {
     Path tls = LocalStack.identity(caller);
-    opened.add(new PeerChannels(() -> tls));
+    opened.add(new PeerChannels(new OwnCertificate(() -> tls)));
     return opened.getLast().to(new Peer.Secrets(), LocalStack.address("secrets-service"));
   }
 

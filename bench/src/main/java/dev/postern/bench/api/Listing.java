@@ -16,11 +16,11 @@ final class Listing implements Workload {
     box.api().send("POST", box.path() + "/stop", "").ok();
     // The small table comes again last, to show what the first owed to a cold JVM.
     for (int rows : List.of(100, 10_000, 100)) {
-      stack.askDatabase("psql", "--command=" + copies(box, rows));
+      stack.query(copies(box, rows));
       new Latency("A list of 100 boxes from %,d rows".formatted(rows), lab.effort().calls())
           .bySdk("list", box)
           .report();
-      stack.askDatabase("psql", "--command=delete from sandbox where name like 'copy-%'");
+      stack.query("delete from sandbox where name like 'copy-%'");
     }
     box.delete();
   }

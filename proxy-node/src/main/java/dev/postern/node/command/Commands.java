@@ -3,6 +3,7 @@ package dev.postern.node.command;
 import dev.postern.node.sandbox.Command;
 import dev.postern.node.sandbox.CommandException;
 import dev.postern.node.sandbox.Sandbox;
+import dev.postern.node.sandbox.linux.Volume;
 import dev.postern.peer.Streaming;
 import dev.postern.proto.ExecEvent;
 import dev.postern.proto.ExecRequest;
@@ -27,7 +28,7 @@ public class Commands {
   /** Sends the command's start, its output and its exit, no faster than the caller takes them. */
   public void follow(Sandbox sandbox, ExecRequest request, Streaming<ExecEvent> caller)
       throws IOException {
-    Ledger.Attachment attached = ledgerOf(sandbox).attach(request);
+    Ledger.Attachment attached = attach(sandbox, request);
     try (var follower = attached.follower()) {
       caller.onCancel(follower::close);
       caller.send(ExecEvent.newBuilder().setStarted(attached.session().command().pid()).build());
@@ -39,6 +40,17 @@ public class Commands {
       }
     } finally {
       attached.session().killIfAbandoned();
+    }
+  }
+
+  private Ledger.Attachment attach(Sandbox sandbox, ExecRequest request) throws IOException {
+    try {
+      return ledgerOf(sandbox).attach(request);
+    } catch (IOException e) {
+      if (Volume.isFull(e)) {
+        throw CommandException.noRoom(Volume.FULL + ", so the command was not started");
+      }
+      throw e;
     }
   }
 
@@ -56,7 +68,7 @@ public class Commands {
 
   @Scheduled(every = "1s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
   void sweep() {
-    ledgers.keySet().removeIf(Sandbox::isStopped);
+    ledgers.values().removeIf(Ledger::isSpent);
     for (Ledger ledger : ledgers.values()) {
       try {
         ledger.sweep(Instant.now());

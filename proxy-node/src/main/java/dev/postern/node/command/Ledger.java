@@ -19,6 +19,7 @@ import java.util.SequencedSet;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
 
 /**
  * One sandbox's commands, by id. An empty file marks each id that has run, so that a client's retry
@@ -29,11 +30,15 @@ final class Ledger {
   private static final int MAX_KEPT_COMMANDS = 1_024;
   private static final long MAX_KEPT_BYTES = 64 << 20;
 
+  /** For all of its commands' streams, beyond the least that each gets. */
+  private static final int MAX_OUTPUT_BYTES = 256 << 20;
+
   /** A session, and the caller's place in it. */
   record Attachment(Session session, Transcript.Follower follower) {}
 
   private final Sandbox sandbox;
   private final Path dir;
+  private final Semaphore outputRoom = new Semaphore(MAX_OUTPUT_BYTES);
 
   /** By a digest of the id. One that is not done is starting. */
   private final Map<String, CompletableFuture<Session>> sessions = new HashMap<>();
@@ -67,7 +72,8 @@ final class Ledger {
     }
     try {
       Files.createFile(dir.resolve(key));
-      var transcript = new Transcript(dir.resolve(key + ".out"), dir.resolve(key + ".err"));
+      var transcript =
+          new Transcript(dir.resolve(key + ".out"), dir.resolve(key + ".err"), outputRoom);
       Transcript.Follower first = transcript.follow(0, 0);
       mine.complete(new Session(sandbox.exec(request), transcript, request));
       return new Attachment(mine.join(), first);
@@ -116,7 +122,8 @@ final class Ledger {
     for (var entry : finished.values()) {
       Session session = entry.getValue();
       long size = session.transcript().size();
-      boolean fits = count < MAX_KEPT_COMMANDS && bytes + size <= MAX_KEPT_BYTES;
+      boolean fits =
+          !sandbox.isStopped() && count < MAX_KEPT_COMMANDS && bytes + size <= MAX_KEPT_BYTES;
       if ((!fits || session.hasExpired(now)) && session.transcript().erase()) {
         sessions.remove(entry.getKey());
         expire(entry.getKey());
@@ -125,6 +132,11 @@ final class Ledger {
         bytes += size;
       }
     }
+  }
+
+  /** Whether its sandbox has stopped, and all output is erased. */
+  synchronized boolean isSpent() {
+    return sandbox.isStopped() && sessions.isEmpty();
   }
 
   private synchronized boolean claim(String key, CompletableFuture<Session> session) {

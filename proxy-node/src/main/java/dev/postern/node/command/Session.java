@@ -2,6 +2,7 @@ package dev.postern.node.command;
 
 import dev.postern.node.sandbox.Command;
 import dev.postern.node.sandbox.CommandException;
+import dev.postern.node.sandbox.linux.Volume;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.Exit;
 import java.io.IOException;
@@ -45,7 +46,12 @@ final class Session {
     } catch (IOException | RuntimeException e) {
       LOG.warn("A command's output could not be kept", e);
       ending =
-          failure(CommandException.lost("the node could not keep its output, so it was killed"));
+          failure(
+              CommandException.lost(
+                  "the node could not keep its output, so it was killed"
+                      + (e instanceof IOException cause && Volume.isFull(cause)
+                          ? ": " + Volume.FULL
+                          : "")));
     }
     endOrder = ENDINGS.incrementAndGet();
     ended = Instant.now();

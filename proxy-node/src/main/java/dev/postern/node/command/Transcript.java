@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
 /**
@@ -27,8 +28,8 @@ final class Transcript {
   private long unfollowedSince = System.nanoTime();
   private boolean erased;
 
-  Transcript(Path stdout, Path stderr) {
-    tails = List.of(new Tail(stdout), new Tail(stderr));
+  Transcript(Path stdout, Path stderr, Semaphore room) {
+    tails = List.of(new Tail(stdout, room), new Tail(stderr, room));
   }
 
   /** Stream 0 is stdout. */

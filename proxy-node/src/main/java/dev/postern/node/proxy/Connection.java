@@ -48,6 +48,11 @@ final class Connection implements Session.Observer {
           Reason.CONFIG_CHANGED,
           "the sandbox's new config can't judge this connection as it is: connect again");
 
+  private static final Refusal NO_ISSUER =
+      new Refusal(
+          Reason.INTERMEDIATE_ENDED,
+          "the node's intermediate CA has ended, since the secrets service has been out of its reach for six days");
+
   private final SandboxGate gate;
   private final Channel client;
   private Verdict<Credential> verdict;
@@ -169,13 +174,7 @@ final class Connection implements Session.Observer {
               verdict.destination().entry(),
               next -> next.onTls(serverName) instanceof TlsDecision.PassThrough,
               why -> onTls(verdict.refuseTls(as, why), serverName));
-      case TlsDecision.Alert(Refusal why) -> {
-        event.refused(why);
-        Held.on(client);
-        client
-            .writeAndFlush(Unpooled.wrappedBuffer(ALERT))
-            .addListener(ChannelFutureListener.CLOSE);
-      }
+      case TlsDecision.Alert(Refusal why) -> alert(why);
     }
   }
 
@@ -188,7 +187,17 @@ final class Connection implements Session.Observer {
     decrypt(as, gate.session(() -> refusing, true, this));
   }
 
+  private void alert(Refusal why) {
+    event.refused(why);
+    Held.on(client);
+    client.writeAndFlush(Unpooled.wrappedBuffer(ALERT)).addListener(ChannelFutureListener.CLOSE);
+  }
+
   private void decrypt(Host as, Session session) {
+    if (!gate.leaves().canIssue()) {
+      alert(NO_ISSUER);
+      return;
+    }
     // A TLS client that ends its side has gone, and the origin should stop working for it.
     client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
     SslHandler tls = gate.leaves().serverFor(as, client.alloc());

@@ -7,6 +7,7 @@ import dev.postern.node.proxy.egress.History;
 import dev.postern.node.proxy.http.Rehearsal;
 import dev.postern.node.sandbox.Sandboxes;
 import dev.postern.peer.Callers;
+import dev.postern.peer.Drain;
 import dev.postern.peer.Peer;
 import dev.postern.peer.Streaming;
 import dev.postern.peer.Unary;
@@ -32,9 +33,11 @@ public class EgressService implements EgressGrpc.AsyncService {
   private final NettyProxy proxy;
   private final SecretsClient secrets;
   private final Sandboxes sandboxes;
+  private final Drain drain;
   private final Multiset<UUID> followers = ConcurrentHashMultiset.create();
 
-  EgressService(NettyProxy proxy, SecretsClient secrets, Sandboxes sandboxes) {
+  EgressService(NettyProxy proxy, SecretsClient secrets, Sandboxes sandboxes, Drain drain) {
+    this.drain = drain;
     this.proxy = proxy;
     this.secrets = secrets;
     this.sandboxes = sandboxes;
@@ -59,7 +62,17 @@ public class EgressService implements EgressGrpc.AsyncService {
                   .withDescription("a sandbox's log has at most " + MAX_FOLLOWERS + " live streams")
                   .asRuntimeException();
             }
-            history(query.getSandboxId()).follow(query, pages::send);
+            history(query.getSandboxId())
+                .follow(
+                    query,
+                    page -> {
+                      if (drain.hasBegun()) {
+                        throw Status.UNAVAILABLE
+                            .withDescription("the node is ending")
+                            .asRuntimeException();
+                      }
+                      pages.send(page);
+                    });
           } finally {
             followers.remove(id);
           }

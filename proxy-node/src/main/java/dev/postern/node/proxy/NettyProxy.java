@@ -21,6 +21,7 @@ import dev.postern.node.proxy.upstream.NodeGuard;
 import dev.postern.node.proxy.upstream.Resolver;
 import dev.postern.node.proxy.upstream.Uplink;
 import dev.postern.node.proxy.upstream.UpstreamProxy;
+import dev.postern.peer.Drain;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Destination;
 import dev.postern.policy.Policy;
@@ -32,9 +33,12 @@ import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollEventLoopGroup;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.Startup;
 import io.quarkus.scheduler.Scheduled;
 import jakarta.annotation.PreDestroy;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Default;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -179,8 +183,18 @@ class NettyProxy implements Proxy, Web, HealthCheck {
       renew();
     }
     return HealthCheckResponse.named("intermediate CA")
-        .status(authority.issuer().isPresent())
+        .status(authority.issuer().isPresent() && commons.leaves().canIssue())
         .build();
+  }
+
+  void drain(
+      @Observes @Priority(Drain.PRIORITY + 2) ShutdownDelayInitiatedEvent event, Drain drain) {
+    drain.await(
+        "connections",
+        1,
+        () ->
+            gates.values().stream().map(SandboxGate::windDown).toList().stream()
+                .allMatch(idle -> idle.syncUninterruptibly().getNow()));
   }
 
   @PreDestroy

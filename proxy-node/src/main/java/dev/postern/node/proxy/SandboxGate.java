@@ -172,6 +172,14 @@ final class SandboxGate implements Proxy.Gate {
                       client,
                       new Destination(address, port),
                       new Refusal(Reason.PORT_CLOSED, "the sandbox has no gcp rule")));
+    } else if (resolved == null) {
+      // Clients try again after a reset, and would not after the closed policy's 403.
+      refuse(
+          client,
+          new Destination(host.orElse(address), port),
+          new Refusal(
+              Reason.NODE_STARTING,
+              "the node has restarted, and does not have the sandbox's config yet"));
     } else if (host.isEmpty()) {
       refuse(
           client,
@@ -195,8 +203,12 @@ final class SandboxGate implements Proxy.Gate {
   }
 
   private void enforce(Resolved next) {
-    loop.submit(() -> enforce(next.policy())).syncUninterruptibly();
-    resolved = next;
+    loop.submit(
+            () -> {
+              resolved = next;
+              enforce(next.policy());
+            })
+        .syncUninterruptibly();
   }
 
   @Override
@@ -226,6 +238,18 @@ final class SandboxGate implements Proxy.Gate {
             })
         .syncUninterruptibly();
     journal.close();
+  }
+
+  /**
+   * Takes no more connections, and ends each one that has no request under way. Says if none is
+   * left.
+   */
+  Future<Boolean> windDown() {
+    return loop.submit(() -> {
+      listeners.stream().filter(ServerChannel.class::isInstance).forEach(Channel::close);
+      List.copyOf(connections.keySet()).forEach(Session::windDown);
+      return connections.isEmpty();
+    });
   }
 
   /** For when the node is short of buffers. */

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * A process in a sandbox, and its output. It has ended when that process has, whatever it has left
@@ -21,6 +22,9 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Command implements AutoCloseable {
   private static final int KILLED = 128 + 9;
+
+  /** Most commands are over by then, and are spared the cost of a {@link Standby}. */
+  private static final int BRIEF_MILLIS = 100;
 
   /** The most that a pipe can hold. */
   private static final int MAX_BUFFERED_BYTES = 1 << 20;
@@ -34,16 +38,24 @@ public final class Command implements AutoCloseable {
   private final int pid;
   private final Stdio stdio;
   private final Sandbox sandbox;
+  private final Supplier<Optional<String>> limitMet;
   private final Runnable onClose;
   private final CompletableFuture<Exit> exit = new CompletableFuture<>();
   private boolean timedOut;
 
   /** Takes ownership of the process. A time-out of zero is none. */
-  Command(Pid process, Stdio stdio, Duration timeout, Sandbox sandbox, Runnable onClose)
+  Command(
+      Pid process,
+      Stdio stdio,
+      Duration timeout,
+      Sandbox sandbox,
+      Supplier<Optional<String>> limitMet,
+      Runnable onClose)
       throws IOException {
     this.process = process;
     this.stdio = stdio;
     this.sandbox = sandbox;
+    this.limitMet = limitMet;
     this.onClose = onClose;
     pid = process.innerNumber();
     Thread.ofPlatform().name("command-exit").daemon().start(() -> watch(timeout));
@@ -56,6 +68,9 @@ public final class Command implements AutoCloseable {
 
   private void watch(Duration timeout) {
     long deadline = System.nanoTime() + timeout.toNanos();
+    if (!process.awaitExit(BRIEF_MILLIS)) {
+      stdio.safeguard();
+    }
     while (!process.awaitExit(timeout.isZero() || timedOut ? -1 : millisUntil(deadline))) {
       if (millisUntil(deadline) == 0) {
         timedOut = true;
@@ -119,6 +134,10 @@ public final class Command implements AutoCloseable {
     }
     if (exit.join().getCode() == KILLED && !sandbox.isRunning()) {
       throw sandbox.interruption();
+    }
+    Optional<String> limit = exit.join().getCode() == 0 ? Optional.empty() : limitMet.get();
+    if (limit.isPresent()) {
+      reader.accept(outputs.size() - 1, ByteString.copyFromUtf8("postern: " + limit.get() + "\n"));
     }
     return exit.join();
   }

@@ -14,10 +14,9 @@ public final class CommandException extends StatusRuntimeException {
     return new CommandException(Status.INVALID_ARGUMENT, message);
   }
 
-  static CommandException tooMany(int limit) {
-    return new CommandException(
-        Status.RESOURCE_EXHAUSTED,
-        "the sandbox is running its limit of " + limit + " commands at once");
+  /** It was not started, for a limit that this names. */
+  public static CommandException noRoom(String why) {
+    return new CommandException(Status.RESOURCE_EXHAUSTED, why);
   }
 
   public static CommandException notRunning() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.postern.node.Proxy;
+import dev.postern.node.sandbox.linux.Durable;
 import dev.postern.node.sandbox.linux.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,8 @@ final class CommonLayers {
       Programs.erase(layer.dir());
       layer.add("/etc/resolv.conf", "nameserver " + Proxy.RESOLVER_ADDRESS + "\n");
       Trust.install(roots, layer);
-      Files.move(layer.dir(), finished);
+      Durable.syncTree(layer.dir());
+      Durable.move(layer.dir(), finished);
     }
     return finished;
   }

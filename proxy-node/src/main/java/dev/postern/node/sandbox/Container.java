@@ -2,8 +2,6 @@ package dev.postern.node.sandbox;
 
 import dev.postern.node.sandbox.linux.IdRange;
 import dev.postern.node.sandbox.linux.Pid;
-import dev.postern.node.sandbox.linux.Pipe;
-import dev.postern.node.sandbox.linux.Programs;
 import dev.postern.node.sandbox.linux.Task;
 import dev.postern.proto.ExecRequest;
 import dev.postern.proto.Limits;
@@ -13,19 +11,22 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** A sandbox's processes: an init, and whatever commands have started beside it. */
 final class Container {
-  private static final Logger LOG = Logger.getLogger(Container.class);
+
   private static final int STOP_POLL_MILLIS = 100;
-  private static final int STOP_POLLS = 300;
+
+  /** Ten minutes: its last process unmounts the overlay, which writes out all of the volume. */
+  private static final int STOP_POLLS = 6_000;
 
   private final UUID id;
   private final Pid init;
   private final IdRange ids;
   private final Runc runc;
   private final Oci oci;
+  private @Nullable Cgroups cgroups;
   private boolean stopped;
 
   /** Takes ownership of {@code init}. */
@@ -61,19 +62,11 @@ final class Container {
     return runc.exec(id, oci.process(invocation, terminal), request.getInput(), stdio);
   }
 
-  /**
-   * Discards what is written to a pipe from now on, in a process that outlives the node if need be,
-   * ends with the last writer, and counts against the sandbox's limits.
-   */
-  void drain(Pipe pipe) {
-    try {
-      Process cat = Programs.prepare(List.of("cat")).redirectInput(pipe.otherEnd()).start();
-      if (!ids.isSingle()) {
-        runc.charge(id, cat.pid());
-      }
-    } catch (IOException e) {
-      LOG.debugf("Sandbox %s, or its last writer, ended before its output was drained: %s", id, e);
+  synchronized Cgroups cgroups() throws IOException {
+    if (cgroups == null) {
+      cgroups = ids.isSingle() ? new Cgroups(List.of()) : runc.cgroupsOf(id);
     }
+    return cgroups;
   }
 
   void resize(Limits limits) throws IOException {

@@ -20,7 +20,17 @@ public class Host {
   public static final int MAX_SANDBOXES = 8_192;
 
   private static final List<String> PROGRAMS =
-      List.of("runc", "catatonit", "nft", "ip", "nsenter", "unshare", "setpriv", "find", "tar");
+      List.of(
+          "runc",
+          "catatonit",
+          "nft",
+          "ip",
+          "nsenter",
+          "unshare",
+          "setpriv",
+          "setsid",
+          "find",
+          "tar");
 
   private final Path stateDir;
   private final Path snapshot;

@@ -23,7 +23,7 @@ final class Oci {
   private static final String INIT = "/dev/init";
 
   /** Threads count too. */
-  private static final int MAX_PROCESSES = 4096;
+  static final int MAX_PROCESSES = 4096;
 
   private static final int CPU_PERIOD_MICROS = 100_000;
   private static final int MIN_CPU_MILLICORES = 10; // the kernel's smallest quota
@@ -68,7 +68,8 @@ final class Oci {
     joined.addObject().put("type", "user").put("path", namespaces.user().toString());
     joined.addObject().put("type", "network").put("path", namespaces.network().toString());
     if (!ids.isSingle()) {
-      // Relative, so that whatever limits the node's cgroup limits its sandboxes too.
+      // Relative to the node's cgroup, or in version 2 to its parent, whose limits then hold for
+      // all.
       linux.put("cgroupsPath", "postern-" + spec.getId());
       linux.set("resources", resources(spec.getLimits()));
       linux.withObject("/sysctl").put("net.ipv4.ping_group_range", "0 " + (ids.size() - 1));

@@ -4,13 +4,16 @@ import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jboss.logging.Logger;
 
 /** The sizes at which a sandbox was stopped for its disk, since it last had room. */
 record Overfull(Path file) {
+  private static final Logger LOG = Logger.getLogger(Overfull.class);
+
   /** Each start lets it write until the next look, so one that keeps coming back must stay down. */
   private static final int MAX_STOPS = 3;
 
@@ -21,13 +24,27 @@ record Overfull(Path file) {
   }
 
   void add(long size) throws IOException {
-    Files.writeString(file, size + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    var sizes = new ArrayList<>(stops());
+    sizes.add(size);
+    save(sizes);
   }
 
   void raiseLast(long size) throws IOException {
     var sizes = new ArrayList<>(stops());
     sizes.add(sizes.isEmpty() ? size : Math.max(size, sizes.removeLast()));
-    Files.write(file, sizes.stream().map(String::valueOf).toList());
+    save(sizes);
+  }
+
+  /** A disk that is too full for this must not keep the sandbox from being stopped. */
+  private void save(List<Long> sizes) {
+    try {
+      Path draft =
+          Files.write(
+              file.resolveSibling("overfull.new"), sizes.stream().map(String::valueOf).toList());
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      LOG.warnf("A sandbox's size could not be noted: %s", e);
+    }
   }
 
   void clear() throws IOException {

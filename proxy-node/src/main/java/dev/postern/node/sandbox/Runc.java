@@ -10,7 +10,6 @@ import dev.postern.proto.ExecRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -68,13 +67,9 @@ final class Runc {
     }
   }
 
-  /** Moves a process of the node into a container's cgroups. */
-  void charge(UUID id, long pid) throws IOException {
-    for (JsonNode cgroup :
-        JSON.readTree(root.resolve(id + "/state.json").toFile()).path("cgroup_paths")) {
-      Files.writeString(
-          Path.of(cgroup.asText(), "cgroup.procs"), Long.toString(pid), StandardOpenOption.WRITE);
-    }
+  Cgroups cgroupsOf(UUID id) throws IOException {
+    JsonNode paths = JSON.readTree(root.resolve(id + "/state.json").toFile()).path("cgroup_paths");
+    return new Cgroups(paths.valueStream().map(path -> Path.of(path.asText())).toList());
   }
 
   /** Ends a container, if there is one, and removes its cgroups. */
@@ -103,6 +98,14 @@ final class Runc {
       var inits = new HashMap<UUID, Integer>();
       for (JsonNode container : JSON.readTree(listing)) {
         inits.put(UUID.fromString(container.path("id").asText()), container.path("pid").asInt());
+      }
+      try (var folders = Files.newDirectoryStream(root)) {
+        for (Path folder : folders) {
+          // A power loss can leave a state that runc can neither read nor delete.
+          if (!inits.containsKey(UUID.fromString(folder.getFileName().toString()))) {
+            Programs.erase(folder);
+          }
+        }
       }
       return inits;
     }

@@ -14,7 +14,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -139,10 +141,12 @@ public final class Sandbox {
 
   /** The caller closes the command. */
   public Command exec(ExecRequest request) throws IOException {
+    Cgroups cgroups = cgroups();
     Use use = use();
     if (!commands.tryAcquire()) {
       use.close();
-      throw CommandException.tooMany(MAX_COMMANDS);
+      throw CommandException.noRoom(
+          "the sandbox is running its limit of " + MAX_COMMANDS + " commands at once");
     }
     var timeout = Duration.ofSeconds(Integer.toUnsignedLong(request.getTimeoutSeconds()));
     var stdio = new Stdio();
@@ -150,17 +154,45 @@ public final class Sandbox {
         () -> {
           commands.release();
           use.close();
-          stdio.close(container::drain);
+          stdio.close(cgroups);
         };
+    Cgroups.Strikes before = cgroups.strikes();
+    Supplier<Optional<String>> limitMet = () -> limitMet(before, cgroups.strikes());
     try {
       Map<String, String> variables = gate.variables(request.getBoxEnvMap(), request.getEnvMap());
       Pid process = container.exec(request.toBuilder().putAllEnv(variables).build(), stdio);
-      return new Command(process, stdio, timeout, this, release);
+      return new Command(process, stdio, timeout, this, limitMet, release);
     } catch (IOException | RuntimeException e) {
       release.run();
       blameCommand(String.valueOf(e.getMessage()));
+      Optional<String> limit = limitMet.get();
+      if (limit.isPresent()) {
+        throw CommandException.noRoom(limit.get());
+      }
       throw e;
     }
+  }
+
+  private Cgroups cgroups() throws IOException {
+    try {
+      return container.cgroups();
+    } catch (IOException e) {
+      blameCommand("");
+      throw e;
+    }
+  }
+
+  /** The kernel names no limit when it enforces one. */
+  private Optional<String> limitMet(Cgroups.Strikes before, Cgroups.Strikes now) {
+    if (now.kills() > before.kills()) {
+      return Optional.of(
+          "a process was killed for lack of memory; the sandbox's mem_bytes is "
+              + (limits.getMemBytes() >> 20)
+              + " MiB");
+    }
+    return Optional.of(
+            "the sandbox reached its limit of " + Oci.MAX_PROCESSES + " processes and threads")
+        .filter(_ -> now.forks() > before.forks());
   }
 
   /** Throws a better account of a failed exec, if there is one. */

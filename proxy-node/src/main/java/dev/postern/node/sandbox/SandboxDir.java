@@ -39,7 +39,11 @@ record SandboxDir(Path path) {
   /** The snapshot that it last ran on. */
   Optional<SnapshotFiles> snapshot() throws IOException {
     try {
-      return Optional.of(new SnapshotFiles(Files.readSymbolicLink(path.resolve("snapshot"))));
+      Path top = Files.readSymbolicLink(path.resolve("snapshot"));
+      if (new SnapshotFiles(top).isStored()) { // It is in the node's state, wherever that now is.
+        top = path.resolve("../..").resolve(top.subpath(top.getNameCount() - 3, top.getNameCount())).normalize();
+      }
+      return Optional.of(new SnapshotFiles(top));
     } catch (NoSuchFileException _) {
       return Optional.empty();
     }
@@ -48,11 +52,12 @@ record SandboxDir(Path path) {
   /** The snapshot that it first ran on, for as long as the node has that one. */
   SnapshotFiles snapshot(SnapshotFiles current) throws IOException {
     Path link = path.resolve("snapshot");
-    if (!Files.isDirectory(link)) {
+        Optional<SnapshotFiles> first = snapshot().filter(files -> Files.isDirectory(files.top()));
+    if (first.isEmpty()) {
       Files.deleteIfExists(link);
       Files.createSymbolicLink(link, current.top());
     }
-    return new SnapshotFiles(link.toRealPath());
+    return first.orElse(current);
   }
 
   /** The layer that gives it its host name. */

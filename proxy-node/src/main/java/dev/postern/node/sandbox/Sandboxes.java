@@ -70,6 +70,11 @@ public class Sandboxes {
   /** Starts and erases a trial sandbox, so that whatever the machine lacks is named now. */
   public void verifyHost() throws IOException {
     host.shortcomings().ifPresent(LOG::warn);
+    if (host.volume().isScarce()) {
+      // It must start all the same, to serve the sandboxes that it has, and to delete them.
+      LOG.warn("The node's disk is nearly full: it takes no new sandbox until it has room");
+      return;
+    }
     var trial =
         SandboxSpec.newBuilder()
             .setId(UUID.randomUUID().toString())

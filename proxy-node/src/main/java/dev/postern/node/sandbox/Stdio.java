@@ -6,11 +6,12 @@ import dev.postern.node.sandbox.linux.Task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The node's ends of a command's input and output. */
 final class Stdio {
+  private static final Logger LOG = Logger.getLogger(Stdio.class);
   private static final ByteString END_OF_INPUT = ByteString.copyFrom(new byte[] {4});
   private static final int WRITE_POLL_MILLIS = 100;
 
@@ -18,6 +19,7 @@ final class Stdio {
   private final List<Pipe> outputs = new ArrayList<>();
 
   private @Nullable Pipe input;
+  private volatile @Nullable Standby standby;
 
   /** Gives a process that is about to start its pipes. */
   void attach(ProcessBuilder process, boolean withInput) throws IOException {
@@ -73,18 +75,33 @@ final class Stdio {
     }
   }
 
-  /**
-   * A terminal hangs up. Jobs that still write to a pipe would die of SIGPIPE, so {@code drain} is
-   * given each such pipe first.
-   */
-  void close(Consumer<Pipe> drain) {
-    dropInput();
-    for (Pipe pipe : outputs) {
-      try (pipe) {
-        if (!isTerminal() && pipe.read().isPresent()) {
-          drain.accept(pipe);
-        }
+  /** Lets the command write on if the node dies. A terminal would hang up all the same. */
+  void safeguard() {
+    if (standby == null && outputs.size() == 2) {
+      try {
+        standby = Standby.on(outputs.get(0), outputs.get(1));
+      } catch (IOException e) {
+        LOG.warnf(
+            "A command's processes may die as they write, once the node stops reading: %s", e);
       }
+    }
+  }
+
+  /**
+   * A terminal hangs up. Jobs that still have a pipe can write on, at the cost of these cgroups.
+   */
+  void close(Cgroups sandbox) {
+    dropInput();
+    if (outputs.stream().anyMatch(pipe -> pipe.read().isPresent())) {
+      safeguard();
+    }
+    outputs.forEach(Pipe::close);
+    try {
+      if (standby != null) {
+        standby.release(sandbox);
+      }
+    } catch (IOException e) {
+      LOG.debugf("A sandbox ended before its output was drained: %s", e);
     }
   }
 

@@ -6,7 +6,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.base.CharMatcher;
 import dev.postern.node.sandbox.Host;
 import dev.postern.node.sandbox.SnapshotFiles;
+import dev.postern.node.sandbox.linux.Durable;
 import dev.postern.node.sandbox.linux.Programs;
+import dev.postern.node.sandbox.linux.Volume;
 import dev.postern.policy.InvalidInput;
 import dev.postern.proto.BuiltSnapshot;
 import io.grpc.StatusRuntimeException;
@@ -84,6 +86,7 @@ class Store {
   static String explain(Throwable failure) {
     return switch (failure) {
       case TimeoutException _ -> "it took over " + LONGEST_BUILD.toMinutes() + " minutes";
+      case IOException e when Volume.isFull(e) -> Volume.FULL;
       case FileSystemException _ -> "the node could not store it; its log has the cause";
       case IOException _, InvalidInput _, StatusRuntimeException _ ->
           String.valueOf(failure.getMessage());
@@ -112,7 +115,7 @@ class Store {
       Files.write(draft.resolve(SUMMARY), built.toByteArray());
       Programs.run("writing to disk", List.of("sync", "--file-system", draft.toString()), "");
       synchronized (this) {
-        Files.move(draft, dir.resolve(name));
+        Durable.move(draft, dir.resolve(name));
         forget(name);
       }
       result.complete(built);

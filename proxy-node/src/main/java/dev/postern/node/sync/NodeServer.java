@@ -7,19 +7,22 @@ import dev.postern.node.file.FileService;
 import dev.postern.node.proxy.EgressService;
 import dev.postern.node.snapshot.SnapshotService;
 import dev.postern.peer.Callers;
+import dev.postern.peer.Drain;
+import dev.postern.peer.OwnCertificate;
 import dev.postern.peer.PeerChannels;
-import dev.postern.peer.PeerConfig;
 import dev.postern.proto.EgressGrpc;
 import dev.postern.proto.NodeSnapshotsGrpc;
 import io.grpc.Server;
 import io.grpc.TlsServerCredentials;
 import io.grpc.netty.NettyServerBuilder;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.Startup;
 import jakarta.annotation.PreDestroy;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.eclipse.microprofile.health.Readiness;
 
@@ -40,16 +43,16 @@ class NodeServer {
       SnapshotService snapshots,
       EgressService egress,
       @Readiness Heartbeat heartbeat,
-      PeerConfig identity,
+      OwnCertificate own,
       @ConfigProperty(name = "quarkus.http.host") String host,
       @ConfigProperty(name = "quarkus.http.ssl-port") int port,
       @ConfigProperty(name = "quarkus.grpc.server.max-inbound-message-size") int maxMessageBytes)
       throws IOException {
-    Path dir = identity.dir();
+
     var credentials =
         TlsServerCredentials.newBuilder()
-            .keyManager(dir.resolve("tls.crt").toFile(), dir.resolve("tls.key").toFile())
-            .trustManager(dir.resolve("ca.crt").toFile())
+            .keyManager(own.keys())
+            .trustManager(own.ca().toFile())
             .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE)
             .build();
     var node = new NodeService(reconciler, commands);
@@ -72,6 +75,13 @@ class NodeServer {
 
   int port() {
     return server.getPort();
+  }
+
+  /** Commands need the network, so they go first, and the proxy gets the rest of the time. */
+  void drain(
+      @Observes @Priority(Drain.PRIORITY + 1) ShutdownDelayInitiatedEvent event, Drain drain) {
+    server.shutdown();
+    drain.await("commands or file calls", 0.5, server::isTerminated);
   }
 
   @PreDestroy

@@ -1,5 +1,7 @@
 package dev.postern.node.sync;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.postern.node.command.Commands;
 import dev.postern.node.sandbox.Sandbox;
 import dev.postern.peer.Callers;
@@ -16,8 +18,8 @@ import dev.postern.proto.SyncReply;
 import dev.postern.proto.SyncRequest;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** The calls that the API makes to a node. */
@@ -36,12 +38,13 @@ final class NodeService extends NodeGrpc.NodeImplBase {
         caller,
         () -> {
           Callers.require(Peer.Api.class);
-          var revisions = new HashMap<UUID, Long>();
-          request.getRevisionsMap().forEach((id, revision) -> revisions.put(parse(id), revision));
+          Map<UUID, Long> revisions = parse(request.getRevisionsMap());
           List<SandboxReport> reports =
               switch (request.getOccasionCase()) {
                 case OCCASION_NOT_SET -> reconciler.sync(revisions);
-                case SECRETS_ONLY -> reconciler.syncSecrets(revisions);
+                case NEW_SECRETS ->
+                    reconciler.syncSecrets(
+                        parse(request.getNewSecrets().getPreviousMap()), revisions);
                 case SPEC -> List.of(reconciler.sync(request.getSpec()));
                 case FOR_USE -> {
                   revisions.keySet().forEach(reconciler::touch);
@@ -75,6 +78,11 @@ final class NodeService extends NodeGrpc.NodeImplBase {
   Sandbox running(String id) {
     Callers.require(Peer.Api.class);
     return reconciler.running(parse(id));
+  }
+
+  private static Map<UUID, Long> parse(Map<String, Long> revisions) {
+    return revisions.entrySet().stream()
+        .collect(toMap(each -> parse(each.getKey()), Map.Entry::getValue));
   }
 
   private static UUID parse(String id) {

@@ -13,6 +13,8 @@ import dev.postern.proto.SandboxSpec;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,12 +65,12 @@ class Reconciler {
   }
 
   /**
-   * As {@link #sync(Map)}, where each revision differs from the one before in workspace secrets
+   * As {@link #sync(Map)}, where each revision differs from the previous in workspace secrets
    * alone.
    */
-  List<SandboxReport> syncSecrets(Map<UUID, Long> revisions) {
+  List<SandboxReport> syncSecrets(Map<UUID, Long> previous, Map<UUID, Long> revisions) {
     var rotation = new Proxy.Rotation();
-    return changeAll(revisions, (slot, revision) -> slot.rotate(revision, rotation));
+    return changeAll(revisions, (slot, revision) -> slot.rotate(previous, revision, rotation));
   }
 
   private List<SandboxReport> changeAll(
@@ -97,7 +99,14 @@ class Reconciler {
    * Acts on the answer to a heartbeat. What is slow, such as a pull, goes on after this returns.
    */
   void catchUp(HeartbeatReply reply) {
-    forEachPatiently(reply.getStaleIdsList(), id -> change(id, slot -> slot.converge(LATEST)));
+    var adopted = new HashSet<String>();
+    slots.forEach((id, slot) -> slot.running().ifPresent(_ -> adopted.add(id.toString())));
+    // An adopted sandbox has no network until its turn comes.
+    List<String> stale =
+        reply.getStaleIdsList().stream()
+            .sorted(Comparator.comparing(id -> !adopted.contains(id)))
+            .toList();
+    forEachPatiently(stale, id -> change(id, slot -> slot.converge(LATEST)));
     forEachPatiently(reply.getUnknownIdsList(), this::abandon);
   }
 

@@ -12,6 +12,7 @@ import dev.postern.proto.SandboxSpec;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jboss.logging.Logger;
@@ -28,6 +29,7 @@ final class Slot {
   private volatile State state;
 
   private boolean ephemeral;
+  private boolean abandoned;
 
   Slot(UUID id, State state, Sandboxes sandboxes, Specs specs) {
     this.id = id;
@@ -67,10 +69,11 @@ final class Slot {
   }
 
   /** The same for a revision that changes only secrets. If it is the next, nothing is fetched. */
-  synchronized SandboxReport rotate(long wanted, Proxy.Rotation rotation) {
+  synchronized SandboxReport rotate(
+      Map<UUID, Long> previous, long wanted, Proxy.Rotation rotation) {
     if (state instanceof Running(var sandbox, long revision)
         && revision > 0
-        && revision + 1 == wanted) {
+        && revision == previous.getOrDefault(id, 0L)) {
       try {
         sandbox.enforce(rotation);
         state = new Running(sandbox, wanted);
@@ -183,8 +186,11 @@ final class Slot {
 
   /** Stops a sandbox that the API doesn't know, and keeps its files. */
   synchronized void abandon() {
+    if (!abandoned && !isVacant()) {
+      LOG.warnf("The API doesn't know sandbox %s: it is stopped, and its files are kept", id);
+      abandoned = true;
+    }
     if (state instanceof Running) {
-      LOG.warnf("The API doesn't know sandbox %s: stopping it, and keeping its files", id);
       converge(Reconciler.LATEST); // Asks again, since the heartbeat's answer may be old by now.
     }
   }

@@ -8,13 +8,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TextTest {
   @Property(seed = "1")
@@ -33,20 +35,25 @@ class TextTest {
     assertThat(ByteString.copyFrom(parts).toStringUtf8()).isEqualTo(sent.toStringUtf8());
   }
 
-  @Test
-  void aTailThatHasWrappedResumesAtItsOldestWholeCharacter(@TempDir Path dir) throws IOException {
-    var tail = new Tail(dir.resolve("ring"));
+  @ParameterizedTest
+  @CsvSource({"0, 1310720", "1000000, 2250000", "99000000, 16777216"})
+  void aTailThatHasWrappedResumesAtItsOldestWholeCharacter(int free, int kept, @TempDir Path dir)
+      throws IOException {
+    var room = new Semaphore(free);
+    var tail = new Tail(dir.resolve("ring"), room);
     ByteString euros = ByteString.copyFromUtf8("€".repeat(50_000));
-    while (tail.end() < Tail.CAPACITY + 200_000) {
+    while (tail.end() < kept + 200_000) {
       tail.append(euros);
     }
 
     Tail.Chunk chunk = tail.read(0);
-    assertThat(chunk.offset())
-        .isBetween(tail.end() - Tail.CAPACITY, tail.end() - Tail.CAPACITY + 2);
+    assertThat(dir.resolve("ring")).hasSize(kept);
+    assertThat(chunk.offset()).isBetween(tail.end() - kept, tail.end() - kept + 2);
     for (; chunk.end() < tail.end(); chunk = tail.read(chunk.end())) {
       assertThat(chunk.text().toStringUtf8().chars().distinct()).containsExactly((int) '€');
     }
+    tail.erase();
+    assertThat(room.availablePermits()).isEqualTo(free);
   }
 
   @Provide

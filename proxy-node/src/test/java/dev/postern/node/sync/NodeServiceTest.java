@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import dev.postern.node.Proxy;
 import dev.postern.node.sandbox.EchoProxy;
 import dev.postern.peer.Identities;
+import dev.postern.peer.OwnCertificate;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
 import dev.postern.proto.ExecEvent;
@@ -168,7 +169,7 @@ class NodeServiceTest {
 
   private NodeGrpc.NodeBlockingStub dialAs(Peer caller) throws IOException {
     Path tls = FakeApi.CA.issue(caller.certifiedName());
-    opened.add(new PeerChannels(() -> tls));
+    opened.add(new PeerChannels(new OwnCertificate(() -> tls)));
     return NodeGrpc.newBlockingStub(
         opened.getLast().to(FakeApi.NODE, "127.0.0.1:" + server.port()));
   }

@@ -85,12 +85,14 @@ class ReconcilerTest {
   @Test
   void newSecretsNeedNoFetchUnlessAnEarlierChangeWasMissed() {
     change("first");
-    assertReport(reconciler.syncSecrets(Map.of(id, 2L)).getFirst(), STATE_RUNNING, 2);
+    assertReport(
+        reconciler.syncSecrets(Map.of(id, 1L), Map.of(id, 2L)).getFirst(), STATE_RUNNING, 2);
     assertThat(rulesInForce()).isEqualTo("first+rotated");
 
     spec.setRevision(3).getRulesBuilder().setBindingId("missed");
     commit();
-    assertReport(reconciler.syncSecrets(Map.of(id, 4L)).getFirst(), STATE_RUNNING, 4);
+    assertReport(
+        reconciler.syncSecrets(Map.of(id, 3L), Map.of(id, 4L)).getFirst(), STATE_RUNNING, 4);
     assertThat(rulesInForce()).isEqualTo("missed");
   }
 

@@ -5,12 +5,14 @@ import dev.postern.peer.Dependency;
 import io.quarkus.flyway.FlywayConfigurationCustomizer;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.inject.Singleton;
+import java.net.URL;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for the database before the migrations. Flyway would wait on a wrong password too. */
 @Singleton
@@ -26,6 +28,14 @@ class DatabaseWait implements FlywayConfigurationCustomizer {
           URL + ": write jdbc:postgresql://HOST[:PORT]/DATABASE[?OPTIONS]");
     }
     Dependency.await("the database", URL, () -> outage(flyway.getDataSource()));
+    // Not the pool, whose time limits a migration may outlast.
+    flyway.dataSource(url, credential("username"), credential("password"));
+  }
+
+  private static @Nullable String credential(String name) {
+    return ConfigProvider.getConfig()
+        .getOptionalValue("quarkus.datasource." + name, String.class)
+        .orElse(null);
   }
 
   private static Optional<String> outage(DataSource database) {

@@ -44,7 +44,13 @@ public class NodeClient {
     switch (occasion) {
       case Occasion.Change _ -> {}
       case Occasion.Use _ -> request.setForUse(true);
-      case Occasion.NewSecrets _ -> request.setSecretsOnly(true);
+      case Occasion.NewSecrets(var previous) ->
+          revisions
+              .keySet()
+              .forEach(id ->
+                  request
+                      .getNewSecretsBuilder()
+                      .putPrevious(id.toString(), previous.getOrDefault(id, 0L)));
       case Occasion.NewSpec(SandboxSpec spec) -> request.setSpec(spec);
     }
     revisions.forEach((id, revision) -> request.putRevisions(id.toString(), revision));

@@ -62,10 +62,12 @@ public class ControlService extends ControlGrpc.ControlImplBase {
     HeartbeatReply.Builder reply = HeartbeatReply.newBuilder();
     for (Sandboxes.Summary row : sandboxes.summariesOn(node.id())) {
       SandboxReport report = unmatched.remove(row.id().toString());
-      if (report == null || report.getRevision() < row.revision()) {
+      if (report == null || report.getRevision() != row.revision()) {
         reply.addStaleIds(row.id().toString());
       }
-      if (report != null && Status.reportedBy(report).orElse(row.status()) != row.status()) {
+      if (report != null && report.getRevision() > row.revision()) {
+        sandboxes.overtake(report);
+      } else if (report != null && Status.reportedBy(report).orElse(row.status()) != row.status()) {
         sandboxes.observe(report);
       }
     }

@@ -10,6 +10,8 @@ import dev.postern.api.workspace.Caller;
 import dev.postern.proto.SandboxReport;
 import io.grpc.Status.Code;
 import io.grpc.StatusRuntimeException;
+import io.quarkus.arc.ArcUndeclaredThrowableException;
+import io.quarkus.narayana.jta.QuarkusTransactionException;
 import io.quarkus.virtual.threads.VirtualThreads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -48,20 +50,28 @@ class Creation {
 
   Sandbox create(Caller caller, CreateRequest request) {
     Sandbox sandbox = Sandbox.of(caller, request);
-    sandboxes.place(sandbox, request.proxy().config());
+    try {
+      sandboxes.place(sandbox, request.proxy().config());
+    } catch (QuarkusTransactionException | ArcUndeclaredThrowableException e) {
+      throw interrupted(sandbox, e); // The commit's answer was lost.
+    }
     try {
       bringUp(sandbox, request);
     } catch (ApiError e) {
       throw e;
     } catch (RuntimeException e) {
-      // Without the database it can't be discarded, so this must not be a status that SDKs retry.
-      LOG.errorf(e, "The create of sandbox %s was interrupted", sandbox.id);
-      throw ApiError.of(
-          500,
-          "CreationFailed",
-          "the create was interrupted, and the sandbox " + sandbox.name + " may yet start");
+      throw interrupted(sandbox, e);
     }
     return sandbox;
+  }
+
+  /** Without the database it can't be discarded, so this must not be a status that SDKs retry. */
+  private static ApiError interrupted(Sandbox sandbox, RuntimeException cause) {
+    LOG.errorf(cause, "The create of sandbox %s was interrupted", sandbox.id);
+    return ApiError.of(
+        500,
+        "CreationFailed",
+        "the create was interrupted, and the sandbox " + sandbox.name + " may yet start");
   }
 
   private void bringUp(Sandbox sandbox, CreateRequest request) {

@@ -36,11 +36,14 @@ class Deletion {
     this.enforcement = enforcement;
   }
 
-  /** The sandbox to erase, unless it has gone. */
+  /**
+   * The sandbox to erase, unless it has gone. One whose binding may yet be written is left to the
+   * sweeper.
+   */
   Optional<Sandbox> begin(UUID id, Actor actor) {
     Optional<Sandbox> ending = sandboxes.end(id, Status.DELETING);
     ending.ifPresent(_ -> actor.did("box.delete", id));
-    return ending;
+    return ending.filter(sandbox -> sandbox.revision != Sandbox.UNPUBLISHED);
   }
 
   void delete(UUID id, Actor actor) {
@@ -72,7 +75,7 @@ class Deletion {
     try {
       erase(sandbox);
       return true;
-    } catch (ApiError e) {
+    } catch (RuntimeException e) {
       LOG.warnf("Sandbox %s is not erased yet: %s", sandbox.id, e.getMessage());
       return false;
     }

@@ -153,7 +153,7 @@ public class Sandbox {
     name = newName;
     settings = newSettings;
     updatedBy = key;
-    revision++;
+    revise(revision);
     updatedAt = now();
     scheduleDeletion();
   }
@@ -170,14 +170,14 @@ public class Sandbox {
           400, "InvalidRequest", "a sandbox that is " + status.wireName() + " can't be stopped");
     }
     if (status != Status.STOPPED) {
-      revision++;
+      revise(revision);
       become(Status.STOPPED, null);
     }
   }
 
   void wake() {
     if (status == Status.STOPPED) {
-      revision++;
+      revise(revision);
       become(Status.PROVISIONING, null);
       dueAt = updatedAt.plus(LONGEST_START);
     }
@@ -188,15 +188,17 @@ public class Sandbox {
    * counts only if no wake has come since.
    */
   void observe(Status reported, SandboxReport report) {
-    boolean outdated = reported == Status.STOPPED && report.getRevision() != revision;
+    boolean outdated = reported == Status.STOPPED && report.getRevision() < revision;
     if (!status.isEnding() && status != Status.STOPPED && !outdated) {
       become(reported, Strings.emptyToNull(report.getMessage().replace('\0', ' ')));
     }
   }
 
   void end(Status ending) {
-    revision += revision == UNPUBLISHED ? 0 : 1;
-    become(ending, null);
+    if (revision != UNPUBLISHED) {
+      revise(revision);
+    }
+    become(revision == UNPUBLISHED ? Status.DISCARDED : ending, null);
     dueAt = updatedAt.plus(Sweeper.GRACE);
   }
 
@@ -211,6 +213,25 @@ public class Sandbox {
     } else {
       become(Status.FAILED, "its node did not start it in time");
     }
+  }
+
+  /** Its node has a revision that the database has lost, in a restore or a failover. */
+  void overtake(SandboxReport ahead) {
+    if (ahead.getRevision() > revision) {
+      revise(ahead.getRevision());
+      if (ahead.getState() == SandboxReport.State.STATE_RUNNING) {
+        wake();
+      }
+    }
+  }
+
+  /** The least that a new revision is, so that it is above any that the database may have lost. */
+  static long clock() {
+    return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+  }
+
+  private void revise(long after) {
+    revision = Math.max(after + 1, clock());
   }
 
   private void become(Status next, @Nullable String message) {

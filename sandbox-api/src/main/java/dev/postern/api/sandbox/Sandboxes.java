@@ -24,7 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.hibernate.Timeouts;
 import org.hibernate.exception.ConstraintViolationException;
+import org.hibernate.jpa.SpecHints;
 
 /** The sandbox table. Each method is one short transaction, so none spans a call to a peer. */
 @ApplicationScoped
@@ -92,6 +94,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
     persist(sandbox);
     flushName(sandbox);
     getEntityManager().persist(StoredConfig.of(sandbox.id, config));
+    flush();
   }
 
   /** Changes the row as it now is, in one order with every other change, and returns it. */
@@ -136,6 +139,11 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
         .ifPresent(status ->
             findByIdOptional(UUID.fromString(report.getId()), PESSIMISTIC_WRITE)
                 .ifPresent(sandbox -> sandbox.observe(status, report)));
+  }
+
+  void overtake(SandboxReport ahead) {
+    findByIdOptional(UUID.fromString(ahead.getId()), PESSIMISTIC_WRITE)
+        .ifPresent(sandbox -> sandbox.overtake(ahead));
   }
 
   void markLost() {
@@ -184,6 +192,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
     List<Sandbox> overdue =
         find("dueAt < ?1 order by dueAt", Instant.now())
             .withLock(PESSIMISTIC_WRITE)
+            .withHint(SpecHints.HINT_SPEC_LOCK_TIMEOUT, Timeouts.SKIP_LOCKED_MILLI)
             .range(0, limit - 1)
             .list();
     overdue.forEach(Sandbox::becomeOverdue);

@@ -24,7 +24,7 @@ public class Sweeper {
 
   @Scheduled(every = "5s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
   public void sweep() {
-    sandboxes.claimOverdue(BATCH).forEach(deletion::tryToErase);
+    deletion.eraseAll(sandboxes.claimOverdue(BATCH));
     retirement.sweep(BATCH);
   }
 }

@@ -1,15 +1,22 @@
 package dev.postern.api.secret;
 
 import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.api.http.ApiError;
 import dev.postern.api.node.Occasion;
 import dev.postern.api.sandbox.Enforcement;
 import dev.postern.api.sandbox.Revision;
+import dev.postern.api.sandbox.SecretUsers;
 import dev.postern.api.workspace.Actor;
 import dev.postern.api.workspace.Caller;
+import io.quarkus.scheduler.Scheduled;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -20,7 +27,9 @@ import java.util.UUID;
  * new value.
  */
 @Singleton
-class Rotation {
+public class Rotation {
+  private static final Duration PATIENCE = Duration.ofSeconds(4);
+
   private final SecretsClient vault;
   private final SecretChanges changes;
   private final Enforcement enforcement;
@@ -35,15 +44,40 @@ class Rotation {
     caller.requireSecretsScope();
     Actor actor = caller.actor();
     UUID workspace = caller.workspace();
-    SecretChange change = changes.begin(workspace, edits.keySet());
-    actor.attempt(Maps.transformValues(edits, Edit::action), () -> vault.write(workspace, edits));
-    List<Revision> revisions = changes.finish(change);
-    int missed = enforcement.missed(revisions, new Occasion.NewSecrets()).size();
+    SecretChange change = begin(workspace, edits.keySet());
+    try {
+      actor.attempt(Maps.transformValues(edits, Edit::action), () -> vault.write(workspace, edits));
+    } catch (ApiError e) {
+      changes.fail(change);
+      throw e;
+    }
+    SecretUsers.Revised revised = changes.finish(change);
+    List<Revision> revisions = revised.revisions();
+    int missed = enforcement.missed(revisions, new Occasion.NewSecrets(revised.previous())).size();
     if (missed > 0) {
       throw ApiError.unavailable(
           ("the change is stored, but not yet enforced in %d of the %d sandboxes that use it;"
                   + " their nodes will catch up, and this call is safe to repeat")
               .formatted(missed, revisions.size()));
     }
+  }
+
+  /** Nodes learn of these revisions from their next heartbeat. */
+  @Scheduled(every = "10s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
+  public void finishAbandoned() {
+    changes.abandoned().forEach(changes::finish);
+  }
+
+  private SecretChange begin(UUID workspace, Set<String> keys) {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (Instant.now().isBefore(deadline)) {
+      Optional<SecretChange> change = changes.begin(workspace, keys);
+      if (change.isPresent()) {
+        return change.get();
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+    }
+    throw ApiError.unavailable(
+        "another write of the same secret is under way, so this one was not stored");
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.UUID;
 import org.hibernate.annotations.JdbcTypeCode;
 import org.hibernate.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
 
 /** A write to Vault that has begun, and of which the sandboxes that use it do not know yet. */
 @Entity
@@ -19,4 +20,7 @@ class SecretChange {
 
   /** By when the write has ended, one way or the other. */
   Instant dueAt;
+
+  /** Until when other writes of these secrets wait, unless its call has returned. */
+  @Nullable Instant writingUntil;
 }

@@ -1,16 +1,15 @@
 package dev.postern.api.secret;
 
-import dev.postern.api.sandbox.Revision;
 import dev.postern.api.sandbox.SecretUsers;
 import io.quarkus.hibernate.orm.panache.PanacheRepositoryBase;
-import io.quarkus.scheduler.Scheduled;
 import jakarta.enterprise.context.ApplicationScoped;
-import jakarta.persistence.LockModeType;
 import jakarta.transaction.Transactional;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -19,7 +18,7 @@ import java.util.UUID;
  */
 @ApplicationScoped
 @Transactional
-public class SecretChanges implements PanacheRepositoryBase<SecretChange, UUID> {
+class SecretChanges implements PanacheRepositoryBase<SecretChange, UUID> {
   private static final Duration LONGEST_WRITE = Duration.ofSeconds(30);
 
   private final SecretUsers users;
@@ -28,28 +27,38 @@ public class SecretChanges implements PanacheRepositoryBase<SecretChange, UUID> 
     this.users = users;
   }
 
-  SecretChange begin(UUID workspace, Collection<String> keys) {
+  /** Empty while one of the keys is being written, so that batches don't interleave. */
+  Optional<SecretChange> begin(UUID workspace, Collection<String> keys) {
+    getSession()
+        .createNativeQuery("select 1 from workspace where id = ?1 for no key update", Integer.class)
+        .setParameter(1, workspace)
+        .getSingleResult();
+    if (list("workspaceId = ?1 and writingUntil > ?2", workspace, Instant.now()).stream()
+        .anyMatch(other -> !Collections.disjoint(other.secretKeys, keys))) {
+      return Optional.empty();
+    }
     var change = new SecretChange();
     change.id = UUID.randomUUID();
     change.workspaceId = workspace;
     change.secretKeys = List.copyOf(keys);
     change.dueAt = Instant.now().plus(LONGEST_WRITE);
+    change.writingUntil = Instant.now().plus(SecretsClient.WRITE_LIFE);
     persist(change);
-    return change;
+    return Optional.of(change);
+  }
+
+  /** It may have been written in part, or may yet be, so it stays until it is due. */
+  void fail(SecretChange change) {
+    update("writingUntil = null where id = ?1", change.id);
   }
 
   /** Returns the revisions that carry the change. */
-  List<Revision> finish(SecretChange change) {
+  SecretUsers.Revised finish(SecretChange change) {
     delete("id", change.id);
     return users.revise(change.workspaceId, change.secretKeys);
   }
 
-  /** Nodes learn of these revisions from their next heartbeat. */
-  @Scheduled(every = "10s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
-  public void finishAbandoned() {
-    find("dueAt < ?1 order by id", Instant.now())
-        .withLock(LockModeType.PESSIMISTIC_WRITE)
-        .list()
-        .forEach(change -> finish(change));
+  List<SecretChange> abandoned() {
+    return list("dueAt < ?1", Instant.now());
   }
 }

@@ -22,6 +22,8 @@ import dev.postern.proto.WriteLoginRequest;
 import dev.postern.proto.WriteSecretsRequest;
 import io.grpc.StatusRuntimeException;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -30,6 +32,11 @@ import java.util.function.Function;
 /** The API's calls to the secrets service. Each throws an {@link ApiError} if it fails. */
 @Singleton
 public class SecretsClient {
+  /**
+   * A write that has not begun by then never does, so that it can't land after a sweeper's visit.
+   */
+  static final Duration WRITE_LIFE = Duration.ofSeconds(10);
+
   private final PeerCalls calls;
   private final String address;
 
@@ -39,7 +46,8 @@ public class SecretsClient {
   }
 
   public BindReply bind(BindRequest request) {
-    return call(service -> service.bind(request));
+    var dated = request.toBuilder().setNotAfter(notAfter()).build();
+    return call(service -> service.bind(dated));
   }
 
   public PublicKeyReply publicKey() {
@@ -56,7 +64,8 @@ public class SecretsClient {
   }
 
   public void writeLogin(WriteLoginRequest request) {
-    call(service -> service.writeLogin(request));
+    var dated = request.toBuilder().setNotAfter(notAfter()).build();
+    call(service -> service.writeLogin(dated));
   }
 
   public void destroyLogin(UUID registry) {
@@ -84,7 +93,10 @@ public class SecretsClient {
   }
 
   void write(UUID workspace, Map<String, Edit> edits) {
-    var request = WriteSecretsRequest.newBuilder().setWorkspaceId(workspace.toString());
+    var request =
+        WriteSecretsRequest.newBuilder()
+            .setWorkspaceId(workspace.toString())
+            .setNotAfter(notAfter());
     edits.forEach((key, edit) -> {
       edit.value()
           .ifPresent(secret -> request.putValues(key, ByteString.copyFrom(secret.reveal())));
@@ -97,6 +109,10 @@ public class SecretsClient {
       }
     });
     call(service -> service.writeSecrets(request.build()));
+  }
+
+  private static long notAfter() {
+    return Instant.now().plus(WRITE_LIFE).toEpochMilli();
   }
 
   private <T> T call(Function<ApiSecretsGrpc.ApiSecretsBlockingStub, T> call) {

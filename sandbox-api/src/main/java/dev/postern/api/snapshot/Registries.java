@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.hibernate.exception.ConstraintViolationException;
 
@@ -66,22 +67,21 @@ class Registries implements PanacheRepositoryBase<Registry, UUID> {
         .toList();
   }
 
-  void add(Registry registry) {
+  Registry add(Registry registry) {
     if (count("workspaceId", registry.workspaceId) >= MAX_REGISTRIES) {
       throw ApiError.of(
           429, "QuotaExceeded", "a workspace has at most " + MAX_REGISTRIES + " registries");
     }
     persist(registry);
     flushName(registry);
+    return registry;
   }
 
-  /** False if it has been deleted. */
-  boolean save(Registry changed) {
-    boolean exists = findByIdOptional(changed.id, PESSIMISTIC_WRITE).isPresent();
-    if (exists) {
-      flushName(getEntityManager().merge(changed));
-    }
-    return exists;
+  /** Changes the row as it now is. Empty if it has been deleted. */
+  Optional<Registry> change(UUID id, Consumer<Registry> change) {
+    Optional<Registry> found = findByIdOptional(id, PESSIMISTIC_WRITE);
+    found.ifPresent(change.andThen(this::flushName));
+    return found;
   }
 
   void remove(UUID id) {

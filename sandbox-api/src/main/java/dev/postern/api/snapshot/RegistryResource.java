@@ -22,12 +22,13 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jboss.resteasy.reactive.ResponseStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The caller's registries. A login is a secret: only a key that manages secrets changes one, and no
- * call returns it. Vault holds a login only while a row names it.
+ * call returns it.
  */
 @Path(Routes.SANDBOXES + "/registries")
 @RunOnVirtualThread
@@ -63,9 +64,12 @@ public class RegistryResource {
 
   private final Caller caller;
   private final Registries registries;
+  private final SpareLogins spares;
   private final SecretsClient secrets;
 
-  RegistryResource(Caller caller, Registries registries, SecretsClient secrets) {
+  RegistryResource(
+      Caller caller, Registries registries, SpareLogins spares, SecretsClient secrets) {
+    this.spares = spares;
     this.caller = caller;
     this.registries = registries;
     this.secrets = secrets;
@@ -84,15 +88,8 @@ public class RegistryResource {
     var request = new RegistryRequest(JsonBody.read(body));
     Registry registry = request.toNew(caller);
     Actor actor = caller.actor();
-    registries.add(registry);
-    try {
-      writeLogin(actor, request, registry);
-    } catch (ApiError outage) {
-      registries.remove(registry.id);
-      secrets.destroyLogin(registry.id); // Only the reply may have been lost.
-      throw outage;
-    }
-    return RegistryView.of(registry);
+    requireFreeName(registry);
+    return RegistryView.of(writeLogin(actor, request, registry, () -> registries.add(registry)));
   }
 
   @GET
@@ -125,18 +122,16 @@ public class RegistryResource {
     Registry registry = named(name);
     Actor actor = caller.actor();
     request.applyTo(registry, caller);
-    if (registries
-        .lookUp(caller.workspace(), registry.name)
-        .filter(other -> !other.id.equals(registry.id))
-        .isPresent()) {
-      throw Registries.taken(registry.name);
-    }
-    writeLogin(actor, request, registry);
-    if (!registries.save(registry)) {
-      secrets.destroyLogin(registry.id);
-      throw notFound(name);
-    }
-    return RegistryView.of(registry);
+    requireFreeName(registry);
+    return RegistryView.of(
+        writeLogin(
+            actor,
+            request,
+            registry,
+            () ->
+                registries
+                    .change(registry.id, row -> request.applyTo(row, caller))
+                    .orElseThrow(() -> notFound(name))));
   }
 
   @DELETE
@@ -145,13 +140,37 @@ public class RegistryResource {
   public void delete(String name) {
     caller.requireSecretsScope();
     UUID id = named(name).id;
-    caller.actor().attempt("registry.delete", id, () -> secrets.destroyLogin(id));
+    SpareLogins.Note note = spares.note(id);
     registries.remove(id);
+    caller.actor().did("registry.delete", id);
+    try {
+      spares.settle(note);
+    } catch (ApiError e) {
+      throw ApiError.unavailable(
+          "the deletion is stored, and will finish by itself; for now, " + e.getMessage());
+    }
   }
 
-  private void writeLogin(Actor actor, RegistryRequest request, Registry registry) {
+  /** The login comes first, so that no registry is ever without one. */
+  private Registry writeLogin(
+      Actor actor, RegistryRequest request, Registry registry, Supplier<Registry> store) {
+    SpareLogins.Note note = spares.note(registry.id);
     actor.attempt(
         "registry.write", registry.id, () -> secrets.writeLogin(request.toLogin(registry)));
+    try {
+      return store.get();
+    } finally {
+      spares.settle(note);
+    }
+  }
+
+  private void requireFreeName(Registry registry) {
+    if (registries
+        .lookUp(caller.workspace(), registry.name)
+        .filter(other -> !other.id.equals(registry.id))
+        .isPresent()) {
+      throw Registries.taken(registry.name);
+    }
   }
 
   private Registry named(String name) {

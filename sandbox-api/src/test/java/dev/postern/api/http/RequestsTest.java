@@ -9,6 +9,7 @@ import static org.hamcrest.Matchers.not;
 
 import dev.postern.api.ApiTest;
 import dev.postern.peer.LocalStack;
+import dev.postern.peer.OwnCertificate;
 import dev.postern.peer.Peer;
 import dev.postern.peer.PeerChannels;
 import dev.postern.proto.ControlGrpc;
@@ -142,7 +143,8 @@ class RequestsTest extends ApiTest {
         .hasMessageStartingWith("UNAUTHENTICATED");
     plain.shutdownNow();
 
-    var channels = new PeerChannels(() -> LocalStack.HOME.resolve("tls/secrets-service"));
+    var channels =
+        new PeerChannels(new OwnCertificate(() -> LocalStack.HOME.resolve("tls/secrets-service")));
     var control =
         ControlGrpc.newBlockingStub(channels.to(new Peer.Api(), LocalStack.address("sandbox-api")));
     assertThatThrownBy(() -> control.heartbeat(request))

@@ -107,7 +107,8 @@ class PatchFailuresTest extends ConfigChangeTest {
             .map(config -> inParallel(() -> patch(id, config).extract().statusCode()))
             .toList();
     assertThat(calls).map(CompletableFuture::join).containsOnly(200);
-    assertThat(node.held.get(id).spec().getRevision()).isEqualTo(13);
+    assertThat(node.held.get(id).spec().getRevision())
+        .hasToString(sql("select revision from sandbox"));
     assertThat(tokenOnNode(id)).startsWith("token-");
     await(() -> spareBindings() == 0);
     assertOnlyTheCurrentBindingIsInVault(id);
@@ -121,8 +122,9 @@ class PatchFailuresTest extends ConfigChangeTest {
     node.beforeApplying =
         _ -> {
           node.beforeApplying = _ -> {};
+          String patched = sql("select revision from sandbox");
           var _ = written.completeAsync(() -> store("KEY", "new").extract().statusCode(), APART);
-          await(() -> "3".equals(sql("select revision from sandbox")));
+          await(() -> !patched.equals(sql("select revision from sandbox")));
         };
     patch(id, USING_KEY).statusCode(200);
     assertThat(written.join()).isEqualTo(200);

@@ -74,7 +74,7 @@ class PatchTest extends ConfigChangeTest {
         .then()
         .statusCode(200)
         .body("proxy_config", equalTo(before.path("proxy_config")));
-    assertThat(node.held.get(id).spec().getRevision()).isEqualTo(2);
+    assertThat(node.held.get(id).spec().getRevision()).isGreaterThan(1);
     assertThat(tokenOnNode(id)).isEqualTo("opaque-marker");
   }
 

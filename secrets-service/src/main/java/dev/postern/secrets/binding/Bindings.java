@@ -3,6 +3,7 @@ package dev.postern.secrets.binding;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import dev.postern.peer.Peer;
 import dev.postern.policy.HeaderValue;
 import dev.postern.policy.InvalidInput;
@@ -14,6 +15,7 @@ import dev.postern.proto.SecretReference.Form;
 import dev.postern.secrets.signing.SigningKey;
 import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.vault.Documents;
+import dev.postern.secrets.vault.Expiry;
 import dev.postern.secrets.workspace.WorkspaceSecret;
 import dev.postern.secrets.workspace.WorkspaceSecrets;
 import io.grpc.Status;
@@ -58,8 +60,9 @@ public class Bindings {
   }
 
   /** Returns why references can't be used, by key. It stores the binding only if all can. */
-  public Map<String, String> bind(BindingId id, Binding binding, List<SecretReference> uses) {
-    if (binding.opaqueValues().values().stream().mapToInt(value -> value.reveal().length).sum()
+  public Map<String, String> bind(
+      BindingId id, Binding binding, List<SecretReference> uses, Expiry expiry) {
+    if (binding.opaqueValues().values().stream().mapToInt(Bindings::storedBytes).sum()
         > MAX_OPAQUE_BYTES) {
       throw Status.RESOURCE_EXHAUSTED
           .withDescription(
@@ -75,7 +78,7 @@ public class Bindings {
               refusals.put(use.getKey(), "the workspace secret " + use.getKey() + " " + fault));
     }
     if (refusals.isEmpty()) {
-      documents.write(path(id), binding.toDocument());
+      documents.write(path(id), binding.toDocument(), expiry);
     }
     return refusals;
   }
@@ -113,6 +116,15 @@ public class Bindings {
 
   public void release(UUID sandbox) {
     documents.list(folder(sandbox)).forEach(nonce -> documents.destroy(folder(sandbox) + nonce));
+  }
+
+  /**
+   * Vault's JSON takes up to six bytes for some characters. Each counts as two, so that 256 KiB
+   * fit.
+   */
+  private static int storedBytes(Secret value) {
+    byte[] bytes = value.reveal();
+    return bytes.length + CharMatcher.anyOf("<>&").countIn(new String(bytes, UTF_8));
   }
 
   private static Optional<String> faultOf(@Nullable WorkspaceSecret secret, SecretReference use) {

@@ -10,6 +10,7 @@ import dev.postern.proto.LoginTicket;
 import dev.postern.proto.RegistryLogin;
 import dev.postern.proto.WriteLoginRequest;
 import dev.postern.secrets.vault.Documents;
+import dev.postern.secrets.vault.Expiry;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import jakarta.inject.Singleton;
@@ -43,7 +44,14 @@ public class Logins {
 
   /** The host changes only with the password, so a stored password can't be sent elsewhere. */
   public void write(UUID registry, WriteLoginRequest change) {
-    var login = new HashMap<>(documents.read(path(registry)).orElse(Map.of()));
+    documents.update(
+        path(registry),
+        new Expiry(change.getNotAfter()),
+        old -> changed(old.orElse(Map.of()), change));
+  }
+
+  private Map<String, String> changed(Map<String, String> old, WriteLoginRequest change) {
+    var login = new HashMap<>(old);
     if (!change.getUsername().isEmpty()) {
       login.put(USERNAME, change.getUsername());
     }
@@ -54,7 +62,7 @@ public class Logins {
     byte[] key = new byte[32];
     random.nextBytes(key);
     login.putIfAbsent(TICKET_KEY, HexFormat.of().formatHex(key));
-    documents.write(path(registry), login);
+    return login;
   }
 
   public void destroy(UUID registry) {

@@ -31,7 +31,8 @@ public class Documents {
     store = vault.secrets().kv2(MOUNT);
   }
 
-  public void write(String path, Map<String, String> document) {
+  public void write(String path, Map<String, String> document, Expiry expiry) {
+    expiry.check();
     await(store.updateSecret(path, null, Map.copyOf(document)));
   }
 
@@ -39,14 +40,25 @@ public class Documents {
    * Replaces a document with what follows from it, and starts over if another write comes between.
    */
   public void update(
-      String path, Function<Optional<Map<String, String>>, Map<String, String>> change) {
+      String path,
+      Expiry expiry,
+      Function<Optional<Map<String, String>>, Map<String, String>> change) {
     for (int attempt = 1; ; attempt++) {
+      // A delete that was cut short leaves a version with no data. It is read first, so that it
+      // can't be a newer one's.
+      int version =
+          attempt == 1
+              ? 0
+              : await(unlessMissing(store.readSecretMetadata(path)))
+                  .map(found -> found.getCurrentVersion())
+                  .orElse(0);
       var old = await(unlessMissing(store.readSecret(path)));
       var unchanged =
           new VaultSecretsKV2UpdateSecretOptions()
-              .setCas(old.map(found -> found.getMetadata().getVersion()).orElse(0));
+              .setCas(old.map(found -> found.getMetadata().getVersion()).orElseGet(() -> version));
       Map<String, Object> document =
           Map.copyOf(change.apply(old.map(found -> text(found.getData()))));
+      expiry.check();
       try {
         await(store.updateSecret(path, unchanged, document));
         return;
@@ -95,6 +107,11 @@ public class Documents {
   /** Leaves nothing of the document, not even its name. */
   public void destroy(String path) {
     await(store.deleteSecretMetadata(path));
+  }
+
+  public void destroy(String path, Expiry expiry) {
+    expiry.check();
+    destroy(path);
   }
 
   private CompletionStage<Optional<Map<String, String>>> startReading(String path) {

@@ -1,9 +1,12 @@
 package dev.postern.secrets.vault;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.micrometer.core.instrument.Metrics;
 import io.quarkus.vault.client.VaultClientException;
+import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import org.jboss.logging.Logger;
@@ -22,9 +25,19 @@ public final class Vault {
     }
   }
 
+  /**
+   * A 404 with a message is about the mount. A delete that was cut short leaves a name with no
+   * data.
+   */
   static boolean isNotFound(Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    return cause instanceof VaultClientException e && Integer.valueOf(404).equals(e.getStatus());
+    if (!(cause instanceof VaultClientException e) || e.getStatus() == null) {
+      return false;
+    }
+    List<String> errors = requireNonNullElse(e.getErrors(), List.of());
+    return e.getStatus() == 404
+        ? errors.isEmpty()
+        : errors.toString().contains("could not find version data");
   }
 
   private static StatusRuntimeException statusOf(Throwable failure) {
@@ -38,7 +51,12 @@ public final class Vault {
         switch (e.getStatus()) {
           case 400 -> Status.INVALID_ARGUMENT.withDescription("Vault refused the request");
           case 403 -> Status.UNAVAILABLE.withDescription("Vault refused this service's token");
-          default -> Status.UNAVAILABLE.withDescription("Vault is sealed or failing");
+          case 404 -> Status.UNAVAILABLE.withDescription("Vault lacks Postern's stores");
+          default ->
+              Status.UNAVAILABLE.withDescription(
+                  String.valueOf(e.getErrors()).contains("no space left")
+                      ? "Vault's disk is full"
+                      : "Vault is sealed or failing");
         };
     return status.asRuntimeException();
   }

@@ -8,6 +8,7 @@ import dev.postern.policy.BoundHosts;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
 import dev.postern.secrets.vault.Documents;
+import dev.postern.secrets.vault.Expiry;
 import io.grpc.Status;
 import jakarta.inject.Singleton;
 import java.util.Collection;
@@ -50,7 +51,8 @@ public class WorkspaceSecrets {
       UUID workspace,
       Map<SecretKey, Secret> values,
       Map<SecretKey, BoundHosts> hosts,
-      List<SecretKey> deleted) {
+      List<SecretKey> deleted,
+      Expiry expiry) {
     Set<String> before = Set.copyOf(keys(workspace));
     Set<String> after = new HashSet<>(before);
     deleted.forEach(key -> after.remove(key.toString()));
@@ -60,11 +62,12 @@ public class WorkspaceSecrets {
           .withDescription("a workspace holds at most " + MAX_SECRETS + " secrets")
           .asRuntimeException();
     }
-    deleted.forEach(key -> documents.destroy(folder(workspace) + key));
+    deleted.forEach(key -> documents.destroy(folder(workspace) + key, expiry));
     Function<SecretKey, SecretKey> write =
         key -> {
           documents.update(
               folder(workspace) + key,
+              expiry,
               old ->
                   changed(old.map(WorkspaceSecret::fromDocument), values.get(key), hosts.get(key))
                       .toDocument());

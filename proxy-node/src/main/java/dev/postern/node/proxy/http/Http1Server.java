@@ -232,6 +232,12 @@ final class Http1Server extends Http1Leg {
       inputEnded = true;
       channel.pipeline().addFirst(new IdleStateHandler(0, LINGER_SECONDS, 0));
       closeIfStarved();
+    } else if (event.equals(Session.WIND_DOWN)) {
+      if (turn == null) {
+        Sockets.closeWhenSent(channel);
+      } else {
+        turn.keepAlive = false;
+      }
     } else if (event instanceof IdleStateEvent) {
       Sockets.reset(channel);
     }

@@ -126,6 +126,15 @@ public final class Http2Link extends Http2ConnectionHandler {
   }
 
   @Override
+  public void userEventTriggered(ChannelHandlerContext ctx, Object event) throws Exception {
+    if (event.equals(Session.WIND_DOWN) && !connection().goAwaySent()) {
+      gracefulShutdownTimeoutMillis(-1); // It closes with its last stream.
+      channel.close();
+    }
+    super.userEventTriggered(ctx, event);
+  }
+
+  @Override
   public void channelReadComplete(ChannelHandlerContext ctx) throws Exception {
     for (Http2Leg leg = batch.poll(); leg != null; leg = batch.poll()) {
       leg.inBatch = false;

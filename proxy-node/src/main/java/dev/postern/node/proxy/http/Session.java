@@ -29,6 +29,8 @@ public record Session(
     Budget.Share bodies,
     Observer observer) {
 
+  static final Object WIND_DOWN = new Object();
+
   /** Told what becomes of the connection's requests. */
   public interface Observer {
     /** Takes the event of a request that has ended. */
@@ -54,11 +56,9 @@ public record Session(
     channel.pipeline().addLast(new Negotiation(this));
   }
 
-  /** Sends the replies that are ready, and makes the client reconnect for others. */
+  /** Lets the requests under way finish, and makes the client reconnect for others. */
   public static void windDown(Channel channel) {
-    if (channel.pipeline().get(Http2Link.class) != null) {
-      channel.eventLoop().execute(channel::close);
-    }
+    channel.eventLoop().execute(() -> channel.pipeline().fireUserEventTriggered(WIND_DOWN));
   }
 
   private static final class Negotiation extends ApplicationProtocolNegotiationHandler {

@@ -44,6 +44,11 @@ public final class Leaves implements AutoCloseable {
     keys = Keys.generate();
   }
 
+  /** False once the intermediate has ended. */
+  public boolean canIssue() {
+    return clock.instant().isBefore(issuer.get().certificate().getNotAfter().toInstant());
+  }
+
   public SslHandler serverFor(Host host, ByteBufAllocator allocator) {
     var handler = new AtomicReference<SslHandler>();
     // Inside compute, so that no eviction frees the context before the handler has its reference.

@@ -2,6 +2,7 @@ package dev.postern.node.sandbox.linux;
 
 import static dev.postern.node.sandbox.linux.Libc.check;
 
+import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -12,6 +13,7 @@ import java.nio.file.Path;
  */
 public record Volume(long size, long used, long free) {
   public static final int BYTES_PER_FILE = 4096;
+  public static final String FULL = "the node's disk is full";
 
   private static final long MAX_RESERVE_BYTES = 4L << 30;
 
@@ -26,6 +28,12 @@ public record Volume(long size, long used, long free) {
         size,
         size - free + (files - freeFiles) * BYTES_PER_FILE,
         files == 0 ? free : Math.min(free, freeFiles * BYTES_PER_FILE));
+  }
+
+  /** Whether that is why a write failed. */
+  public static boolean isFull(IOException failure) {
+    return Ascii.toLowerCase(String.valueOf(failure.getMessage()))
+        .contains("no space left on device");
   }
 
   /** Whether it is down to what the node keeps in reserve. */
