@@ -34,7 +34,7 @@ services:
     restart: "no"
     command: [/opt/postern/bootstrap/credentials, /credentials, postgres, vault]
     network_mode: none
-    volumes:
+    volumes: &credentials
       - ca:/credentials/ca
       - keys:/credentials/keys
       - postgres-credentials:/credentials/postgres
@@ -42,6 +42,13 @@ services:
       - sandbox-api-credentials:/credentials/sandbox-api
       - secrets-service-credentials:/credentials/secrets-service
       - proxy-node-credentials:/credentials/proxy-node
+
+  renewal:
+    <<: *support
+    command: [/opt/postern/bootstrap/daily, /opt/postern/bootstrap/credentials, /credentials, postgres, vault]
+    depends_on: *after-setup
+    network_mode: none
+    volumes: *credentials
 
   postgres:
     <<: *support

@@ -2,9 +2,19 @@
 # Postern's three services: their certificates, their settings and their processes.
 # shellcheck disable=SC2154 # deploy and home are set by postern-stack
 
-# configure NAME CERTIFIED_NAME: standard input holds the settings that only this service has.
+certify_services() {
+  "$deploy/bootstrap/certify" tls/ca tls/secrets-service secrets-service.postern.internal
+  "$deploy/bootstrap/certify" tls/ca tls/sandbox-api sandbox-api.postern.internal
+  "$deploy/bootstrap/certify" tls/ca tls/proxy-node --node
+}
+
+start_renewal() {
+  running renewal ||
+    launch renewal "POSTERN_HOME=$home" "$deploy/bootstrap/daily" "$deploy/bin/postern-stack" renew
+}
+
+# configure NAME: standard input holds the settings that only this service has.
 configure() {
-  "$deploy/bootstrap/certify" tls/ca "tls/$1" "$2"
   save "config/$1.properties" <<PROPERTIES
 # Written by each "postern-stack up".
 postern.tls.dir=$home/tls/$1
@@ -15,12 +25,13 @@ PROPERTIES
 }
 
 configure_services() {
-  configure secrets-service secrets-service.postern.internal <<PROPERTIES
+  certify_services
+  configure secrets-service <<PROPERTIES
 quarkus.vault.url=$(vault_url)
 quarkus.vault.authentication.client-token=$(vault_token)
 PROPERTIES
 
-  configure sandbox-api sandbox-api.postern.internal <<PROPERTIES
+  configure sandbox-api <<PROPERTIES
 quarkus.http.port=$(port rest)
 quarkus.datasource.jdbc.url=jdbc:postgresql://127.0.0.1:$(port postgres)/postern
 quarkus.datasource.username=postern
@@ -31,7 +42,7 @@ postern.bootstrap.api-key-sha256=$(api_key | key_digest)
 postern.operator-key-sha256=$(key_digest <operator-key)
 PROPERTIES
 
-  configure proxy-node --node <<PROPERTIES
+  configure proxy-node <<PROPERTIES
 postern.api.address=127.0.0.1:$(port sandbox-api)
 postern.secrets.address=127.0.0.1:$(port secrets-service)
 postern.node.address=127.0.0.1:$(port proxy-node)

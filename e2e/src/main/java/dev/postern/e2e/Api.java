@@ -35,11 +35,15 @@ public record Api(String endpoint, String key) {
 
   /** The target is a path under the endpoint, or a whole URL. */
   public Reply send(String method, String target, String json) {
+    return send(method, target, "application/json", json);
+  }
+
+  Reply send(String method, String target, String type, String body) {
     var request =
         HttpRequest.newBuilder(URI.create(endpoint).resolve(target))
             .header("X-Api-Key", key)
-            .header("Content-Type", "application/json")
-            .method(method, BodyPublishers.ofString(json))
+            .header("Content-Type", type)
+            .method(method, BodyPublishers.ofString(body))
             .timeout(Duration.ofMinutes(10))
             .build();
     var response = Unchecked.get(() -> HTTP.send(request, BodyHandlers.ofString()));

@@ -27,6 +27,19 @@ public record Box(Api api, String id, String name, String dataplaneUrl) {
     return Integer.parseInt(run("curl -o /dev/null -w '%{http_code}' " + curlArguments).stdout());
   }
 
+  public Api.Reply upload(String path, String text) {
+    String form =
+        "--edge\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n"
+            + text
+            + "\r\n--edge--\r\n";
+    return api.send(
+        "POST", dataplaneUrl + "/upload?path=" + path, "multipart/form-data; boundary=edge", form);
+  }
+
+  public String download(String path) {
+    return api.get(dataplaneUrl + "/download?path=" + path).ok().body();
+  }
+
   /** The box's own path in the API. */
   public String path() {
     return Api.BOXES + "/" + name;

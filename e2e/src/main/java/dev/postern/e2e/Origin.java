@@ -24,6 +24,7 @@ public final class Origin {
   private final List<Request> requests = new CopyOnWriteArrayList<>();
   private final AtomicInteger connections = new AtomicInteger();
   private volatile @Nullable Handler<HttpServerRequest> handler;
+  private volatile boolean recording = true;
 
   Origin() {}
 
@@ -31,6 +32,12 @@ public final class Origin {
   public Origin answer(Handler<HttpServerRequest> handler) {
     this.handler = handler;
     return this;
+  }
+
+  /** The same, for more requests than are worth keeping. */
+  public void answerUnrecorded(Handler<HttpServerRequest> handler) {
+    recording = false;
+    answer(handler);
   }
 
   public List<Request> requests() {
@@ -57,8 +64,10 @@ public final class Origin {
   void receive(HttpServerRequest request) {
     var headers = MultiMap.caseInsensitiveMultiMap().addAll(request.headers());
     var body = Buffer.buffer();
-    requests.add(
-        new Request(request.version(), request.method().name(), request.uri(), headers, body));
+    if (recording) {
+      requests.add(
+          new Request(request.version(), request.method().name(), request.uri(), headers, body));
+    }
     Handler<HttpServerRequest> custom = handler;
     if (custom == null) {
       request.handler(body::appendBuffer).endHandler(_ -> request.response().end("ok"));

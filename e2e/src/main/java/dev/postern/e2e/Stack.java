@@ -92,6 +92,11 @@ public final class Stack {
     process.onExit().join();
   }
 
+  /** Sends a service a signal, by its name. */
+  public void signal(String service, String signal) {
+    Host.run("bash", "-c", "kill -s " + signal + " " + pid(service)).output();
+  }
+
   /** A service's port, or that of {@code rest} or {@code SERVICE-health}. */
   public int port(String name) {
     return Integer.parseInt(setting("ports", name));
@@ -140,8 +145,12 @@ public final class Stack {
     return askDatabase("pg_dump", "--data-only");
   }
 
-  /** Runs one of PostgreSQL's clients on the API's database. */
-  public String askDatabase(String client, String argument) {
+  /** Runs SQL on the API's database, and gives the bare values that it selects. */
+  public String query(String sql) {
+    return askDatabase("psql", "-qAtc" + sql);
+  }
+
+  private String askDatabase(String client, String argument) {
     String password = setting("config/sandbox-api.properties", "quarkus.datasource.password");
     String url = "postgresql://postern@127.0.0.1:" + port("postgres") + "/postern";
     return run(Map.of("PGPASSWORD", password), client, argument, url).output();

@@ -38,8 +38,13 @@ public record World(Path dir, Path shared, Stack stack, Internet internet, List<
 
   /** One more running stack on the same internet, of that checkout and with these settings too. */
   public Stack addStack(Path checkout, Map<String, String> more) {
+    newStack(checkout, more).up();
+    return others.getLast();
+  }
+
+  /** The same, not yet started. Its home does not exist. */
+  public Stack newStack(Path checkout, Map<String, String> more) {
     others.add(stack.at(checkout, dir.resolve("home " + others.size()), more));
-    others.getLast().up();
     return others.getLast();
   }
 

@@ -46,11 +46,11 @@ class DeployFilesTest {
     assertThat(chart).flatMap(object -> object.findValues("add")).containsExactly(capabilities);
     assertThat(chart)
         .flatMap(object -> object.findValues("containers"))
-        .hasSize(6)
+        .hasSize(7)
         .allMatch(
             containers -> containers.at("/0/securityContext/readOnlyRootFilesystem").asBoolean())
         .allMatch(containers -> containers.at("/0/resources").has("requests"));
-    assertThat(chart).flatMap(object -> object.findValues("runAsNonRoot")).hasSize(5);
+    assertThat(chart).flatMap(object -> object.findValues("runAsNonRoot")).hasSize(6);
     assertThat(
             find(chart, "StatefulSet", "proxy-node")
                 .findValuesAsText("automountServiceAccountToken"))
@@ -68,7 +68,7 @@ class DeployFilesTest {
     var images = new ArrayList<>(compose.get("services").findValuesAsText("image"));
     render("").forEach(object -> images.addAll(object.findValuesAsText("image")));
 
-    assertThat(images).hasSize(13).allMatch(image -> image.endsWith(":" + version));
+    assertThat(images).hasSize(15).allMatch(image -> image.endsWith(":" + version));
   }
 
   @Test

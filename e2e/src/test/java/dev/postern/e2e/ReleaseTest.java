@@ -30,16 +30,15 @@ class ReleaseTest extends EndToEnd {
     String newer =
         "insert into flyway_schema_history values (999, '999', 'newer', 'SQL', 'V999__newer.sql', 1, 'postern', now(), 1, true)";
     stack.kill("sandbox-api");
-    stack.askDatabase("psql", "--command=" + newer);
-    String history = "--command=select * from flyway_schema_history";
-    var before = stack.askDatabase("psql", history);
+    stack.query(newer);
+    String history = "select * from flyway_schema_history";
+    var before = stack.query(history);
     try {
       assertThat(stack.command("up").stderr())
           .contains("sandbox-api ended before it was ready", "999");
-      assertThat(stack.askDatabase("psql", history)).isEqualTo(before);
+      assertThat(stack.query(history)).isEqualTo(before);
     } finally {
-      stack.askDatabase(
-          "psql", "--command=delete from flyway_schema_history where version = '999'");
+      stack.query("delete from flyway_schema_history where version = '999'");
       stack.up();
     }
   }

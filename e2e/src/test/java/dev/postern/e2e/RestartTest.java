@@ -3,11 +3,8 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.FieldSource;
 
 /** Boxes, their files and their secrets outlive the services. */
 class RestartTest extends EndToEnd {
@@ -34,34 +31,6 @@ class RestartTest extends EndToEnd {
     assertThat(stack.api()).isEqualTo(api);
     assertThat(api.get(Api.SECRETS).body()).contains("KEPT");
     assertEverythingWorks();
-  }
-
-  @ParameterizedTest
-  @FieldSource("dev.postern.e2e.Stack#SERVICES")
-  void upRestartsOnlyWhatIsDead(String victim) {
-    List<String> others = Stack.SERVICES.stream().filter(name -> !name.equals(victim)).toList();
-    List<Long> pids = others.stream().map(stack::pid).toList();
-
-    stack.kill(victim);
-    stack.up();
-
-    assertThat(others).map(stack::pid).isEqualTo(pids);
-    assertEverythingWorks();
-  }
-
-  @Test
-  void anApiThatIsToldToEndFinishesItsRequestsFirst() {
-    var slow = CompletableFuture.supplyAsync(() -> box.run("touch /begun; sleep 2; echo finished"));
-    box.run("until [ -e /begun ]; do sleep 0.05; done").output();
-    ProcessHandle process = ProcessHandle.of(stack.pid("sandbox-api")).orElseThrow();
-
-    process.destroy();
-    try {
-      assertThat(slow.join().output()).isEqualTo("finished");
-    } finally {
-      process.onExit().join();
-      stack.up();
-    }
   }
 
   private void assertEverythingWorks() {

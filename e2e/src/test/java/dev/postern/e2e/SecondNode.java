@@ -95,8 +95,7 @@ final class SecondNode implements AutoCloseable {
       stack.api().boxes().forEach(Box::delete);
     } finally {
       process.destroyForcibly().onExit().join();
-      stack.askDatabase(
-          "psql", "--command=update node set seen_at = 'epoch' where address = '127.0.0.1:9443'");
+      stack.query("update node set seen_at = 'epoch' where address = '127.0.0.1:9443'");
     }
   }
 }
