@@ -11,7 +11,7 @@
   <description>Tests of the packaged services, and the harness that they run on</description>
 
   <properties>
-    <e2e.without>full,platform</e2e.without>
+    <e2e.without>full,platform,soak</e2e.without>
   </properties>
 
   <dependencies>

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The packaged services with their PostgreSQL and Vault, run by {@code postern-stack}. */
@@ -92,9 +93,17 @@ public final class Stack {
     process.onExit().join();
   }
 
-  /** Sends a service a signal, by its name. */
+  /** Sends a service a signal, by its name. PostgreSQL's other processes get it too. */
   public void signal(String service, String signal) {
-    Host.run("bash", "-c", "kill -s " + signal + " " + pid(service)).output();
+    String others = service.equals("postgres") ? " $(pgrep -P %d)".formatted(pid(service)) : "";
+    Host.run("bash", "-c", "kill -s " + signal + " " + pid(service) + others).output();
+  }
+
+  /** Asks a service to end. */
+  public CompletableFuture<?> terminate(String service) {
+    ProcessHandle process = ProcessHandle.of(pid(service)).orElseThrow();
+    process.destroy();
+    return process.onExit();
   }
 
   /** A service's port, or that of {@code rest} or {@code SERVICE-health}. */

@@ -3,7 +3,9 @@ package dev.postern.e2e;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +23,7 @@ class MachineFaultsTest extends EndToEnd {
   /** EXT4_IOC_SHUTDOWN, with no flush of the journal: what is not on the disk now never will be. */
   private static final String CUT_POWER =
       """
-      perl -e 'open(my $disk, "<", $ARGV[0]) && ioctl($disk, 0x8004587D, my $how = pack("L", 2)) or die $!' "$0"
+      perl -e 'open(DISK, "<", $ARGV[0]) && ioctl(DISK, 0x8004587D, my $how = pack("L", 2)) or die $!' "$0"
       """;
 
   @RegisterExtension final Servers servers = new Servers(world);
@@ -108,6 +110,9 @@ class MachineFaultsTest extends EndToEnd {
 
     shell("rm \"$0/filler\"");
     own.up();
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> !own.operator().get("/api/v1/operator/nodes").ok().body().contains("storage"));
     traffic.assertUnharmed();
     busy.delete();
     Belongings.assertKept(api, internet);

@@ -26,7 +26,9 @@ class NodeOutageTest extends EndToEnd {
   @Test
   void aKilledNodesBoxesKeepTheirProcessesFilesAndAddressesAndCarryOn() {
     Traffic traffic = Traffic.from(busy);
-    witness.awaitMoreRequests();
+    String talker = "while head -c 99999 /dev/zero >&2 && echo; do echo >>/alive; sleep 0.1; done";
+    var _ = Together.start(() -> busy.run(talker));
+    busy.run("until [ $(wc -l </alive) -gt 3 ]; do sleep 0.1; done").output();
 
     stack.kill("proxy-node");
     await().during(Duration.ofMillis(500)).until(witness::requests, isSteady());
@@ -37,6 +39,7 @@ class NodeOutageTest extends EndToEnd {
     Instant deadline = Instant.now().plusSeconds(5);
     witness.awaitMoreRequests();
 
+    busy.run("rm /alive; until [ -e /alive ]; do sleep 0.1; done", Duration.ofSeconds(5)).output();
     Traffic.Report report = traffic.stop();
     assertThat(report.failures()).isNotEmpty();
     assertThat(report.failures().keySet()).allMatch(deadline::isAfter);
@@ -50,12 +53,8 @@ class NodeOutageTest extends EndToEnd {
     Box deleted = witness.box("deleted");
     Box stopped = witness.box("stopped");
     Traffic traffic = Traffic.from(busy);
-    String cut =
-        "add table inet cut; add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in tcp dport { %d, %d } drop"
-            .formatted(stack.port("sandbox-api"), stack.port("proxy-node"));
 
-    Host.run("nft", cut).output();
-    try {
+    try (var _ = Cut.dropping(stack, "sandbox-api", "proxy-node")) {
       List<Supplier<Api.Reply>> changes =
           List.of(
               () -> busy.patch(Witness.config("busy", 1)),
@@ -69,8 +68,6 @@ class NodeOutageTest extends EndToEnd {
           });
       await().atMost(Duration.ofMinutes(2)).until(() -> busy.status().equals("failed"));
       witness.awaitMoreRequests();
-    } finally {
-      Host.run("nft", "delete table inet cut").output();
     }
 
     // Watched from outside, since a call to the box would bring it up to date by itself.

@@ -78,13 +78,12 @@ class OutageTest extends EndToEnd {
   @Tag("full")
   @CsvSource({"postgres, database", "secrets-service, secrets service", "vault, Vault"})
   void withAPartThatHangs(String service, String name) {
-    String processes = "%d $(pgrep -P %<d)".formatted(stack.pid(service));
-    Host.run("bash", "-c", "kill -STOP " + processes).output();
+    stack.signal(service, "STOP");
     try {
       assertRefused(name, () -> Witness.share(api, 1));
       witness.awaitMoreRequests();
     } finally {
-      Host.run("bash", "-c", "kill -CONT " + processes).output();
+      stack.signal(service, "CONT");
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.postern.e2e;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -74,23 +73,11 @@ class RenewalTest extends EndToEnd {
 
   /** An open connection outlasts the certificates that it began with. */
   private static void cutConnections(Stack own) {
-    String ports =
-        Stack.OWN.stream()
-            .map(service -> Integer.toString(own.port(service)))
-            .collect(joining(", "));
-    Host.run(
-            "nft",
-            "add table inet cut; add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in tcp dport { "
-                + ports
-                + " } reject with tcp reset")
-        .output();
-    try {
+    try (var _ = Cut.resetting(own, Stack.OWN.toArray(String[]::new))) {
       assertThat(own.api().get(Api.SECRETS).status()).isEqualTo(503);
       await()
           .atMost(Duration.ofSeconds(30))
           .until(() -> own.log("proxy-node").contains("does not take heartbeats"));
-    } finally {
-      Host.run("nft", "delete table inet cut").output();
     }
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +25,7 @@ class ShutdownTest extends EndToEnd {
     var slow = Together.start(() -> box.run("touch /begun; sleep 2; echo finished"));
     box.run("until [ -e /begun ]; do sleep 0.05; done").output();
 
-    CompletableFuture<?> ended = terminate("sandbox-api");
+    CompletableFuture<?> ended = stack.terminate("sandbox-api");
 
     assertThat(slow.join().output()).isEqualTo("finished");
     ended.join();
@@ -45,7 +44,7 @@ class ShutdownTest extends EndToEnd {
             Host.run("ss", "-Htn", "sport", "=", ":" + stack.port("vault"))
                 .stdout()
                 .matches("(?s).*ESTAB +[1-9].*"));
-    CompletableFuture<?> ended = terminate("secrets-service");
+    CompletableFuture<?> ended = stack.terminate("secrets-service");
     await().during(Duration.ofSeconds(1)).until(() -> !ended.isDone());
     stack.signal("vault", "CONT");
 
@@ -82,7 +81,7 @@ class ShutdownTest extends EndToEnd {
     box.run("until [ -e /begun ]; do sleep 0.05; done").output();
     await().until(() -> waiting.size() == 3);
 
-    CompletableFuture<?> ended = terminate("proxy-node");
+    CompletableFuture<?> ended = stack.terminate("proxy-node");
 
     assertThat(command.join().output()).isEqualTo("quick");
     await().during(Duration.ofSeconds(1)).until(() -> !ended.isDone());
@@ -94,31 +93,19 @@ class ShutdownTest extends EndToEnd {
 
   @Test
   @Tag("full")
-  void aNodeEndsAtItsTimeOutAndItsCommandsWriteOn() {
+  void aNodeEndsAtItsTimeOut() {
     stack.restartNode(Map.of("POSTERN_SHUTDOWN_TIMEOUT", "2s"));
     Origin silent = internet.https("api.test").answer(_ -> {});
     Box box = api.box();
     var command =
-        Together.start(() ->
-            api.send(
-                "POST",
-                box.dataplaneUrl() + "/execute",
-                JsonObject.of(
-                        "command",
-                        "curl https://api.test & while head -c 99999 /dev/zero >&2 && echo; do date +%s >/alive; sleep 0.2; done")
-                    .encode()));
+        Together.start(
+            () -> api.send("POST", box.dataplaneUrl() + "/execute", "{\"command\": \"sleep 60\"}"));
+    box.run("setsid --fork curl https://api.test &>/dev/null").output();
     await().until(() -> !silent.requests().isEmpty());
 
-    await().until(terminate("proxy-node")::isDone);
+    await().until(stack.terminate("proxy-node")::isDone);
 
     assertThat(command.join().status()).isEqualTo(409);
-    stack.up();
-    box.run("rm /alive; until [ -e /alive ]; do sleep 0.1; done", Duration.ofSeconds(5)).output();
-  }
-
-  private static CompletableFuture<?> terminate(String service) {
-    ProcessHandle process = ProcessHandle.of(stack.pid(service)).orElseThrow();
-    process.destroy();
-    return process.onExit();
+    assertThat(stack.log("proxy-node")).contains("Ending with connections under way");
   }
 }
