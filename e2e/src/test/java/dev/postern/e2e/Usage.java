@@ -12,9 +12,12 @@ record Usage(long mebibytes, long descriptors, long threads) {
         status(process, "Threads"));
   }
 
-  /** The most memory that it has ever held. */
-  static long peakMebibytes(Stack stack, String service) {
-    return status(Path.of("/proc/" + stack.pid(service)), "VmHWM") >> 10;
+  /** The most memory that it has held since this was last asked. */
+  static long takePeakMebibytes(Stack stack, String service) {
+    Path process = Path.of("/proc/" + stack.pid(service));
+    long peak = status(process, "VmHWM") >> 10;
+    Host.write(process.resolve("clear_refs"), "5");
+    return peak;
   }
 
   private static long status(Path process, String key) {

@@ -1,29 +1,48 @@
 package dev.postern.node.proxy;
 
-import dev.postern.node.proxy.http.Http2Link;
 import dev.postern.node.proxy.upstream.Buffers;
+import dev.postern.node.proxy.upstream.Holding;
+import dev.postern.policy.Reason;
+import dev.postern.policy.Refusal;
 import io.netty.channel.Channel;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Bytes that wait in the proxy for a slow reader. Backpressure bounds them for one connection, but
- * a sandbox can stall thousands. So when the node's buffers are half full, each sandbox is cut down
- * to a share, by ending the connections that hold the most.
+ * Bytes that wait in the proxy for a slow reader, or for the rest of a message. Each connection's
+ * are bounded, but a sandbox can stall thousands. So when the node's buffers are half full, the
+ * sandbox that holds the most is cut down to a share, by ending the connections that hold the most.
  */
 final class Backlog {
   static final int CHECK_MILLIS = 50;
-  static final int SHARE_MEBIBYTES = 16;
+  private static final int SHARE_MEBIBYTES = 16;
+
+  static final Refusal SHED =
+      new Refusal(
+          Reason.LIMIT_REACHED,
+          "the node is short of buffers, so the sandbox that holds the most may keep "
+              + SHARE_MEBIBYTES
+              + " MiB");
 
   /** What a stalled connection holds: its write buffer, and the read that filled it. */
   private static final int STALLED_BYTES = 64 * 1024 + Buffers.MAX_READ_BYTES;
 
+  /** Any other may hold the start of a TLS record, a hello or a head, where we can't count it. */
+  private static final int UNSEEN_BYTES = 32 * 1024;
+
   private Backlog() {}
 
-  static boolean isNodeShortOfBuffers() {
-    return Buffers.POOL.metric().usedDirectMemory() > Runtime.getRuntime().maxMemory() / 2;
+  /** For a thread of its own, since it waits for the event loops. */
+  static void check(Collection<SandboxGate> gates) {
+    if (Buffers.areScarce()) {
+      gates.stream().map(gate -> Map.entry(gate, gate.backlog())).toList().stream()
+          .max(Comparator.comparingLong(each -> each.getValue().syncUninterruptibly().getNow()))
+          .ifPresent(largest -> largest.getKey().shedBacklog().syncUninterruptibly());
+    }
   }
 
   /** Those of one sandbox's sockets that must go. */
@@ -43,9 +62,11 @@ final class Backlog {
     return excess;
   }
 
-  private static long estimate(Channel socket) {
-    long own = socket.isWritable() && socket.config().isAutoRead() ? 0 : STALLED_BYTES;
-    Http2Link http2 = socket.pipeline().get(Http2Link.class);
-    return http2 == null ? own : own + http2.heldBytes();
+  static long estimate(Channel socket) {
+    long own = socket.isWritable() && socket.config().isAutoRead() ? UNSEEN_BYTES : STALLED_BYTES;
+    for (var handler : socket.pipeline()) {
+      own += handler.getValue() instanceof Holding holding ? holding.heldBytes() : 0;
+    }
+    return own + (socket.isActive() ? socket.bytesBeforeWritable() : 0);
   }
 }

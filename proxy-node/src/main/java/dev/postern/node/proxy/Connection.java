@@ -112,10 +112,15 @@ final class Connection implements Session.Observer {
     boolean wasAllowed = verdict.refusal().isEmpty();
     verdict = policy.decide(verdict.destination());
     if ((wasAllowed && verdict.refusal().isPresent()) || !survives.test(verdict)) {
-      cutBy = verdict.refusal().orElse(CHANGED);
-      event.refused(cutBy);
+      blame(verdict.refusal().orElse(CHANGED));
       Sockets.reset(client);
     }
+  }
+
+  /** It is about to be cut for this. */
+  void blame(Refusal why) {
+    cutBy = why;
+    event.refused(why);
   }
 
   private void onClosed() {

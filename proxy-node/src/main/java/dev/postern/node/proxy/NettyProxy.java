@@ -53,6 +53,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
@@ -72,6 +74,9 @@ class NettyProxy implements Proxy, Web, HealthCheck {
           Runtime.getRuntime().availableProcessors(), new DefaultThreadFactory("proxy"));
   private final Map<EventLoop, Uplink> uplinks = new ConcurrentHashMap<>();
   private final Map<UUID, SandboxGate> gates = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService watch =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("backlog", true));
+  private final Budget names = Budget.ofNames(Runtime.getRuntime().maxMemory());
   private final EgressLog log;
   private final Authority authority;
   private final NodeGuard guard;
@@ -98,13 +103,9 @@ class NettyProxy implements Proxy, Web, HealthCheck {
                     loop, _ -> new Uplink(loop, new Resolver(loop, hostsFile), upstreamProxy)),
             new OwnCalls.Retries(),
             secrets);
-    loops.scheduleWithFixedDelay(this::watchBuffers, 0, Backlog.CHECK_MILLIS, MILLISECONDS);
-  }
-
-  private void watchBuffers() {
-    if (Backlog.isNodeShortOfBuffers()) {
-      gates.values().forEach(SandboxGate::shedBacklog);
-    }
+    var _ =
+        watch.scheduleWithFixedDelay(
+            () -> Backlog.check(gates.values()), 0, Backlog.CHECK_MILLIS, MILLISECONDS);
   }
 
   @Override
@@ -128,7 +129,7 @@ class NettyProxy implements Proxy, Web, HealthCheck {
           new SandboxGate(
               sandboxId,
               loop,
-              new HostTable(stateDir.resolve("host-table")),
+              new HostTable(stateDir.resolve("host-table"), names.new Share()),
               journal,
               commons,
               closed -> gates.remove(sandboxId, closed));
@@ -159,7 +160,11 @@ class NettyProxy implements Proxy, Web, HealthCheck {
             guard,
             commons.sockets().new Share(),
             Policy::ownCall);
-    return Download.get(new Origins(dialer, commons.upstreamTls()), origin, target, headers);
+    return Download.get(
+        new Origins(dialer, commons.upstreamTls(), commons.bodies().new Share()),
+        origin,
+        target,
+        headers);
   }
 
   @Scheduled(every = "10s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
@@ -199,6 +204,7 @@ class NettyProxy implements Proxy, Web, HealthCheck {
 
   @PreDestroy
   void stop() {
+    watch.shutdownNow();
     gates.values().forEach(gate -> gate.journal().settle());
     loops.shutdownGracefully(0, 2, SECONDS).syncUninterruptibly();
     commons.leaves().close();

@@ -9,6 +9,7 @@ import dev.postern.node.proxy.dns.DnsResponder;
 import dev.postern.node.proxy.dns.HostTable;
 import dev.postern.node.proxy.egress.Event;
 import dev.postern.node.proxy.egress.Journal;
+import dev.postern.node.proxy.google.Metadata;
 import dev.postern.node.proxy.google.MetadataServer;
 import dev.postern.node.proxy.http.Origins;
 import dev.postern.node.proxy.http.OwnCalls;
@@ -43,6 +44,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -65,6 +67,7 @@ final class SandboxGate implements Proxy.Gate {
   private final EventLoop loop;
   private final HostTable hosts;
   private final Journal journal;
+  private final Pace pace;
   private final Leaves leaves;
   private final Budget.Share sockets;
   private final Budget.Share bodies;
@@ -98,20 +101,21 @@ final class SandboxGate implements Proxy.Gate {
     this.loop = loop;
     this.hosts = hosts;
     this.journal = journal;
+    pace = new Pace(loop);
     leaves = commons.leaves();
     secrets = commons.secrets();
     sockets = commons.sockets().new Share();
     bodies = commons.bodies().new Share();
     Uplink uplink = commons.uplinks().apply(loop);
     dialer = new Dialer(uplink, commons.guard(), sockets, to -> policy.decide(to));
-    origins = new Origins(dialer, commons.upstreamTls());
+    origins = new Origins(dialer, commons.upstreamTls(), bodies);
     ownDialer =
         new Dialer(
             uplink,
             commons.guard(),
             sockets,
             to -> closed ? policy.decide(to) : Policy.ownCall(to));
-    ownOrigins = new Origins(ownDialer, commons.upstreamTls());
+    ownOrigins = new Origins(ownDialer, commons.upstreamTls(), bodies);
     calls = new OwnCalls(ownOrigins, commons.retries());
     sweeping = loop.scheduleWithFixedDelay(this::sweep, SWEEP_SECONDS, SWEEP_SECONDS, SECONDS);
   }
@@ -126,7 +130,6 @@ final class SandboxGate implements Proxy.Gate {
               .group(loop)
               .channelFactory((ChannelFactory<ServerChannel>) () -> socket)
               .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-              .childOption(ChannelOption.RCVBUF_ALLOCATOR, Buffers.READS)
               .childOption(ChannelOption.ALLOCATOR, Buffers.POOL)
               .childHandler(
                   new ChannelInitializer<SocketChannel>() {
@@ -153,6 +156,7 @@ final class SandboxGate implements Proxy.Gate {
       return;
     }
     clients.add(client);
+    pace.govern(client);
     client
         .closeFuture()
         .addListener(_ -> {
@@ -163,15 +167,12 @@ final class SandboxGate implements Proxy.Gate {
     if (port == DnsResponder.PORT && !(host.orElse(address) instanceof HostName)) {
       DnsResponder.serveTcp(client, hosts);
     } else if (port == Proxy.METADATA_PORT && address.toString().equals(Proxy.METADATA_ADDRESS)) {
-      clouds
-          .google()
-          .ifPresentOrElse(
-              metadata -> MetadataServer.serve(client, metadata),
-              () ->
-                  refuse(
-                      client,
-                      new Destination(address, port),
-                      new Refusal(Reason.PORT_CLOSED, "the sandbox has no gcp rule")));
+      Optional<Metadata> metadata = clouds.google();
+      Optional<Refusal> refusal =
+          metadata.isEmpty()
+              ? Optional.of(new Refusal(Reason.PORT_CLOSED, "the sandbox has no gcp rule"))
+              : MetadataServer.serve(client, metadata.get(), bodies);
+      refusal.ifPresent(why -> refuse(client, new Destination(address, port), why));
     } else if (resolved == null) {
       // Clients try again after a reset, and would not after the closed policy's 403.
       refuse(
@@ -233,6 +234,7 @@ final class SandboxGate implements Proxy.Gate {
             () -> {
               List.copyOf(clients).forEach(Sockets::reset);
               closed = true;
+              hosts.close();
               enforce(Policy.closed());
               ownDialer.enforce();
             })
@@ -252,18 +254,29 @@ final class SandboxGate implements Proxy.Gate {
     });
   }
 
+  Future<Long> backlog() {
+    return loop.submit(() -> sockets().mapToLong(Backlog::estimate).sum());
+  }
+
   /** For when the node is short of buffers. */
-  void shedBacklog() {
-    loop.execute(() -> {
-      List<Channel> excess = Backlog.excess(Stream.concat(clients.stream(), dialer.connections()));
+  Future<?> shedBacklog() {
+    return loop.submit(() -> {
+      List<Channel> excess = Backlog.excess(sockets());
+      excess.stream()
+          .map(connections::get)
+          .filter(Objects::nonNull)
+          .forEach(connection -> connection.blame(Backlog.SHED));
       excess.forEach(Sockets::cut);
       if (!excess.isEmpty() && !hasShed) {
         hasShed = true;
         LOG.infof(
-            "sandbox=%s lost %d stalled connections: the node is short of buffers, so each sandbox may leave %d MiB unread",
-            sandboxId, excess.size(), Backlog.SHARE_MEBIBYTES);
+            "sandbox=%s lost %d connections: %s", sandboxId, excess.size(), Backlog.SHED.message());
       }
     });
+  }
+
+  private Stream<Channel> sockets() {
+    return Stream.concat(clients.stream(), dialer.connections());
   }
 
   private void refuse(SocketChannel client, Destination destination, Refusal why) {

@@ -41,7 +41,10 @@ record SandboxDir(Path path) {
     try {
       Path top = Files.readSymbolicLink(path.resolve("snapshot"));
       if (new SnapshotFiles(top).isStored()) { // It is in the node's state, wherever that now is.
-        top = path.resolve("../..").resolve(top.subpath(top.getNameCount() - 3, top.getNameCount())).normalize();
+        top =
+            path.resolve("../..")
+                .resolve(top.subpath(top.getNameCount() - 3, top.getNameCount()))
+                .normalize();
       }
       return Optional.of(new SnapshotFiles(top));
     } catch (NoSuchFileException _) {
@@ -52,7 +55,7 @@ record SandboxDir(Path path) {
   /** The snapshot that it first ran on, for as long as the node has that one. */
   SnapshotFiles snapshot(SnapshotFiles current) throws IOException {
     Path link = path.resolve("snapshot");
-        Optional<SnapshotFiles> first = snapshot().filter(files -> Files.isDirectory(files.top()));
+    Optional<SnapshotFiles> first = snapshot().filter(files -> Files.isDirectory(files.top()));
     if (first.isEmpty()) {
       Files.deleteIfExists(link);
       Files.createSymbolicLink(link, current.top());

@@ -10,13 +10,13 @@ import org.junit.jupiter.api.Test;
 
 class BacklogTest {
   @Test
-  void onlyStalledConnectionsBeyondTheShareMustGo() {
-    List<Channel> flowing = Stream.<Channel>generate(EmbeddedChannel::new).limit(1_000).toList();
+  void theConnectionsThatHoldTheMostGoFirst() {
+    List<Channel> flowing = Stream.<Channel>generate(EmbeddedChannel::new).limit(100).toList();
     List<Channel> stalled = Stream.<Channel>generate(EmbeddedChannel::new).limit(200).toList();
     stalled.forEach(channel -> channel.config().setAutoRead(false));
 
     assertThat(Backlog.excess(Stream.concat(stalled.stream(), flowing.stream())))
-        .hasSize(200 - 51)
+        .hasSize(200 - 41)
         .isSubsetOf(stalled);
     assertThat(Backlog.excess(stalled.stream().limit(51))).isEmpty();
   }

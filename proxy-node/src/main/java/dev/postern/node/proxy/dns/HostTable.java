@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.InetAddresses;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.policy.Address;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Host;
@@ -29,6 +30,9 @@ import java.util.regex.Pattern;
 public final class HostTable {
   static final int MAX_NAMES = 16_384;
 
+  /** What it keeps even when the node has no room for more. */
+  static final int MIN_NAMES = 256;
+
   private static final int RANGE =
       InetAddresses.coerceToInteger(AddressGuard.SYNTHETIC.first().ip());
   private static final int RANGE_SIZE = 1 << (32 - AddressGuard.SYNTHETIC.bits());
@@ -37,10 +41,12 @@ public final class HostTable {
   private final Path journal;
   private final LinkedHashMap<String, Integer> slots = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<Integer, HostName> names = new HashMap<>();
+  private final Budget.Share room;
   private int lastSlot = FIRST_SLOT;
   private int journalLines;
 
-  public HostTable(Path journal) throws IOException {
+  public HostTable(Path journal, Budget.Share room) throws IOException {
+    this.room = room;
     this.journal = journal;
     if (Files.exists(journal)) {
       replay(Files.readString(journal, ISO_8859_1));
@@ -74,6 +80,10 @@ public final class HostTable {
     return Optional.ofNullable(name);
   }
 
+  public void close() {
+    room.giveBack(room.held());
+  }
+
   private int freeSlot() {
     int slot = lastSlot;
     do {
@@ -91,7 +101,8 @@ public final class HostTable {
     if (former != null) {
       names.remove(former);
     }
-    if (slots.size() > MAX_NAMES) {
+    if (slots.size() > MIN_NAMES + room.held()
+        && (slots.size() > MAX_NAMES || room.take(1).isPresent())) {
       names.remove(slots.pollFirstEntry().getValue());
     }
     lastSlot = slot;

@@ -7,8 +7,10 @@ import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Failures;
 import dev.postern.policy.Paths;
+import dev.postern.policy.Refusal;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -25,15 +27,25 @@ import java.util.Optional;
 
 /** Answers one request for {@link Metadata}, and closes. */
 public final class MetadataServer extends SimpleChannelInboundHandler<HttpRequest> {
+  /** What the largest head that Netty takes by default can come to, once it is parsed. */
+  private static final int HEAD_BYTES = 256 * 1024;
+
   private final Metadata metadata;
 
   private MetadataServer(Metadata metadata) {
     this.metadata = metadata;
   }
 
-  public static void serve(Channel client, Metadata metadata) {
+  /** Or says why not. */
+  public static Optional<Refusal> serve(Channel client, Metadata metadata, Budget.Share budget) {
+    Optional<Refusal> refusal = budget.take(HEAD_BYTES);
+    if (refusal.isPresent()) {
+      return refusal;
+    }
+    client.closeFuture().addListener(_ -> budget.giveBack(HEAD_BYTES));
     client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
     client.pipeline().addLast(new HttpServerCodec(), new MetadataServer(metadata));
+    return Optional.empty();
   }
 
   @Override

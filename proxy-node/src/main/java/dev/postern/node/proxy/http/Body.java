@@ -10,6 +10,8 @@ import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -26,7 +28,7 @@ final class Body {
   private static final int MAX_REPLAY_BYTES = 256 * 1024;
 
   /** Past this, the rest of a sandbox's budget is left for bodies that must be held. */
-  private static final int MAX_REPLAY_BYTES_IN_ALL = 8 << 20;
+  private static final int MAX_REPLAY_BYTES_IN_ALL = 24 << 20;
 
   private final Budget.Share budget;
   private @Nullable ByteBuf kept;
@@ -36,6 +38,12 @@ final class Body {
 
   Body(Budget.Share budget) {
     this.budget = budget;
+  }
+
+  /** Whether the request is known to be small enough to send again. */
+  static boolean isSureToBeKept(HttpRequest head) {
+    return !HttpUtil.isTransferEncodingChunked(head)
+        && HttpUtil.getContentLength(head, 0L) <= MAX_REPLAY_BYTES;
   }
 
   /** Takes ownership of {@code chunk}. If it refuses, the body is lost. */

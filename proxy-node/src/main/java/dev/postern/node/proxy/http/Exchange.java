@@ -58,6 +58,7 @@ final class Exchange implements Leg.Listener {
   private State state = new Waiting();
   private Policy<Credential> decidedUnder;
   private @Nullable Authorization authorization;
+  private @Nullable Future<?> awaited;
   private boolean http2;
   private boolean starting = true;
   private int attempts;
@@ -118,7 +119,10 @@ final class Exchange implements Leg.Listener {
     // In clear there is no negotiation, so the origin gets the version that the client chose.
     boolean offerHttp2 = http2 && (forward.tls() || client instanceof Http2Leg);
     var origin = new Origins.Key(forward.upstream().destination(), forward.tls(), offerHttp2);
-    return session.origins().acquire(origin, request.isIdempotent() && attempts == 0);
+    return session
+        .origins()
+        .acquire(
+            origin, request.isIdempotent() && attempts == 0 && Body.isSureToBeKept(request.head()));
   }
 
   /**
@@ -127,6 +131,7 @@ final class Exchange implements Leg.Listener {
    */
   private <T> void after(Future<T> step, Consumer<T> next) {
     if (!step.isDone()) {
+      awaited = step;
       step.addListener(_ -> after(step, next));
     } else if (state instanceof Waiting && isJudgedUnderCurrentPolicy()) {
       if (step.isSuccess()) {
@@ -250,6 +255,11 @@ final class Exchange implements Leg.Listener {
     finish();
   }
 
+  @Override
+  public long heldBytes() {
+    return state instanceof Relaying relaying ? relaying.origin().unreadBytes() : 0;
+  }
+
   Event event() {
     return event;
   }
@@ -309,6 +319,9 @@ final class Exchange implements Leg.Listener {
       case Relaying relaying -> relaying.reply().close();
       case Gathering gathering -> gathering.enough().cancel(false);
       case Waiting _, Done _ -> {}
+    }
+    if (awaited != null && !awaited.isDone()) {
+      Charge.until(awaited, session.bodies(), request.head()); // which that step still refers to
     }
     client.release();
   }

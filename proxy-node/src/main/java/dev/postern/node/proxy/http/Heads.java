@@ -24,6 +24,11 @@ public final class Heads {
   /** The limit on a request line, and on all of a message's headers. */
   public static final int MAX_BYTES = 128 * 1024;
 
+  /**
+   * How many fields a {@code Connection} header can have dropped. Each is a search of the others.
+   */
+  private static final int MAX_NAMED = 64;
+
   private static final List<AsciiString> HOP_BY_HOP =
       HeaderName.HOP_BY_HOP.stream().map(AsciiString::cached).toList();
   private static final Splitter TOKENS = Splitter.on(',').trimResults().omitEmptyStrings();
@@ -66,9 +71,11 @@ public final class Heads {
 
   /** A {@code Connection} header can name others to drop, but not those that route or frame. */
   static void removeHopByHop(HttpHeaders headers) {
+    int left = MAX_NAMED;
     for (var values = headers.valueCharSequenceIterator(CONNECTION); values.hasNext(); ) {
       for (String name : TOKENS.split(values.next())) {
-        if (!HOST.contentEqualsIgnoreCase(name)
+        if (left-- > 0
+            && !HOST.contentEqualsIgnoreCase(name)
             && !CONTENT_LENGTH.contentEqualsIgnoreCase(name)
             && !CONNECTION.contentEqualsIgnoreCase(name)) {
           headers.remove(name);

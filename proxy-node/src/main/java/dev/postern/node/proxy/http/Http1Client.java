@@ -3,10 +3,12 @@ package dev.postern.node.proxy.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
@@ -20,12 +22,13 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The origin's end of an HTTP/1.1 connection, which serves one exchange after another. */
 final class Http1Client extends Http1Leg {
-  private final Decoder decoder = new Decoder();
+  private final Decoder decoder;
   private final Consumer<Http1Client> onIdle;
   private @Nullable Turn turn;
   private boolean reused;
@@ -46,8 +49,9 @@ final class Http1Client extends Http1Leg {
     }
   }
 
-  Http1Client(Channel channel, Consumer<Http1Client> onIdle) {
+  Http1Client(Channel channel, Budget.Share budget, Consumer<Http1Client> onIdle) {
     super(channel);
+    decoder = new Decoder(new HeadMeter(budget, () -> 0, _ -> breakOff()));
     this.onIdle = onIdle;
     // An origin may refuse an upload and close: its reply must outlive our failed write.
     channel.config().setAutoClose(false).setAutoRead(true);
@@ -73,9 +77,7 @@ final class Http1Client extends Http1Leg {
   void readHttp(HttpObject part) {
     if (turn == null || turn.replyEnded || part.decoderResult().isFailure()) {
       ReferenceCountUtil.release(part);
-      turn = null;
-      lose(Loss.BROKEN);
-      channel.close();
+      breakOff();
       return;
     }
     if (part instanceof HttpResponse reply) {
@@ -89,6 +91,12 @@ final class Http1Client extends Http1Leg {
       turn.reusable &= turn.requestEnded && turn.body.allowsReuseAfter(turn.status);
     }
     deliver(part);
+  }
+
+  private void breakOff() {
+    turn = null;
+    lose(Loss.BROKEN);
+    channel.close();
   }
 
   @Override
@@ -135,8 +143,23 @@ final class Http1Client extends Http1Leg {
   }
 
   private final class Decoder extends HttpResponseDecoder {
-    Decoder() {
+    private final HeadMeter meter;
+
+    Decoder(HeadMeter meter) {
       super(limits());
+      this.meter = meter;
+    }
+
+    @Override
+    protected void decode(ChannelHandlerContext ctx, ByteBuf in, List<Object> out)
+        throws Exception {
+      meter.decode(in, out, () -> super.decode(ctx, in, out));
+    }
+
+    @Override
+    protected void handlerRemoved0(ChannelHandlerContext ctx) throws Exception {
+      meter.close();
+      super.handlerRemoved0(ctx);
     }
 
     boolean isEmpty() {

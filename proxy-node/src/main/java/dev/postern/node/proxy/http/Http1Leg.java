@@ -1,6 +1,7 @@
 package dev.postern.node.proxy.http;
 
 import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.node.proxy.upstream.Holding;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -45,7 +46,12 @@ abstract class Http1Leg extends Leg {
   }
 
   /** The end of the channel's pipeline. */
-  final class Events extends ChannelInboundHandlerAdapter {
+  final class Events extends ChannelInboundHandlerAdapter implements Holding {
+    @Override
+    public long heldBytes() {
+      return unreadBytes() + heldByListener();
+    }
+
     @Override
     public void channelRead(ChannelHandlerContext ctx, Object message) {
       if (message instanceof ByteBuf bytes) {

@@ -8,11 +8,16 @@ import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.postern.node.proxy.upstream.Holding;
 import dev.postern.node.proxy.upstream.Sockets;
+import dev.postern.policy.Refusal;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -29,6 +34,7 @@ import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -72,12 +78,22 @@ final class Http1Server extends Http1Leg {
   }
 
   static void serve(Channel channel, Session session) {
+    var server = new Http1Server(channel, session);
     channel
         .pipeline()
-        .addLast(
-            new HttpRequestDecoder(limits()),
-            new HttpResponseEncoder(),
-            new Http1Server(channel, session).new Events());
+        .addLast(server.new Decoder(), new HttpResponseEncoder(), server.new Events());
+  }
+
+  /** It does not linger, since what the decoder holds is freed only with the connection. */
+  private void refuse(Refusal why) {
+    session.logRefusal(why);
+    if (turn == null) {
+      turn = new Turn(new DefaultHttpRequest(HTTP_1_1, HttpMethod.GET, "/"));
+      RefusalReply.write(this, why, HttpMethod.GET);
+    }
+    discardWaiting();
+    lose(Loss.BROKEN);
+    channel.flush().close();
   }
 
   @Override
@@ -249,9 +265,35 @@ final class Http1Server extends Http1Leg {
     super.onInactive();
   }
 
+  @Override
+  long unreadBytes() {
+    return Holding.sizeOf(waiting);
+  }
+
   private void discardWaiting() {
     while (!waiting.isEmpty()) {
       ReferenceCountUtil.release(waiting.remove());
+    }
+  }
+
+  private final class Decoder extends HttpRequestDecoder {
+    private final HeadMeter meter =
+        new HeadMeter(session.bodies(), waiting::size, Http1Server.this::refuse);
+
+    Decoder() {
+      super(limits());
+    }
+
+    @Override
+    protected void decode(ChannelHandlerContext ctx, ByteBuf in, List<Object> out)
+        throws Exception {
+      meter.decode(in, out, () -> super.decode(ctx, in, out));
+    }
+
+    @Override
+    protected void handlerRemoved0(ChannelHandlerContext ctx) throws Exception {
+      meter.close();
+      super.handlerRemoved0(ctx);
     }
   }
 }

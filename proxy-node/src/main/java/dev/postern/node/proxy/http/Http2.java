@@ -1,5 +1,8 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.policy.Reason;
+import dev.postern.policy.Refusal;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.AbstractHttp2ConnectionHandlerBuilder;
 import io.netty.handler.codec.http2.DefaultHttp2Connection;
@@ -26,24 +29,32 @@ final class Http2 extends AbstractHttp2ConnectionHandlerBuilder<Http2Link, Http2
 
   private static final int RESET_WINDOW_SECONDS = 10;
 
+  static final Refusal FLOOD =
+      new Refusal(
+          Reason.LIMIT_REACHED,
+          "an HTTP/2 connection may reset %d streams in %d s, and may not flood other frames"
+              .formatted(MAX_RESETS, RESET_WINDOW_SECONDS));
+
   private final Channel channel;
+  private final Budget.Share budget;
   private final Http2Link.End end;
 
-  private Http2(Channel channel, Http2Link.End end) {
+  private Http2(Channel channel, Budget.Share budget, Http2Link.End end) {
     this.channel = channel;
+    this.budget = budget;
     this.end = end;
   }
 
-  static void serve(Channel channel, Http2Link.End end) {
+  static void serve(Channel channel, Budget.Share budget, Http2Link.End end) {
     var state = new DefaultHttp2Connection(true);
     state.remote().maxActiveStreams(MAX_STREAMS); // also for a client that never acknowledges it
     var settings =
         new Http2Settings().maxConcurrentStreams(MAX_STREAMS).connectProtocolEnabled(true);
-    new Http2(channel, end).install(state, settings, SANDBOX_WINDOW);
+    new Http2(channel, budget, end).install(state, settings, SANDBOX_WINDOW);
   }
 
-  static Http2Link connect(Channel channel, Http2Link.End end) {
-    return new Http2(channel, end)
+  static Http2Link connect(Channel channel, Budget.Share budget, Http2Link.End end) {
+    return new Http2(channel, budget, end)
         .install(
             new DefaultHttp2Connection(false),
             new Http2Settings().pushEnabled(false),
@@ -62,7 +73,7 @@ final class Http2 extends AbstractHttp2ConnectionHandlerBuilder<Http2Link, Http2
             .encoderEnforceMaxRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)
             .gracefulShutdownTimeoutMillis(0)
             .build();
-    channel.pipeline().addLast(new Outbox(), link);
+    channel.pipeline().addLast(new Outbox(new Charge(budget), end::onLimit), link);
     try {
       // So wide that streams that are stalled never hold up one that isn't.
       state
@@ -79,6 +90,6 @@ final class Http2 extends AbstractHttp2ConnectionHandlerBuilder<Http2Link, Http2
   @Override
   protected Http2Link build(
       Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
-    return new Http2Link(channel, end, decoder, encoder, settings);
+    return new Http2Link(channel, budget, end, decoder, encoder, settings);
   }
 }

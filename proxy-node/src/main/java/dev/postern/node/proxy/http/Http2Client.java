@@ -6,9 +6,11 @@ import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpScheme;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.Http2Connection;
 import io.netty.handler.codec.http2.Http2Error;
@@ -19,6 +21,7 @@ import io.netty.handler.codec.http2.Http2Headers;
 final class Http2Client extends Http2Leg {
   private final Http2Origin origin;
   private Loss loss;
+  private boolean wantsBody;
 
   Http2Client(Http2Origin origin, Http2Link link, boolean reused) {
     super(link);
@@ -29,6 +32,7 @@ final class Http2Client extends Http2Leg {
   @Override
   void writeHead(HttpMessage head) {
     HttpRequest request = (HttpRequest) head;
+    wantsBody = !request.method().equals(HttpMethod.HEAD);
     Http2Headers headers =
         Http2Fields.of(request.headers())
             .method(request.method().asciiName())
@@ -50,6 +54,12 @@ final class Http2Client extends Http2Leg {
     var reply = new DefaultHttpResponse(HTTP_1_1, HttpResponseStatus.parseLine(head.status()));
     Http2Fields.copy(head, reply.headers());
     checkArgument(!(last && Heads.isInterim(reply))); // RFC 9113, section 8.1
+    // Netty allows that, in case the request was a HEAD.
+    checkArgument(
+        !(last
+            && wantsBody
+            && Heads.mayHaveBody(reply)
+            && HttpUtil.getContentLength(reply, 0L) > 0));
     if (isReading() || !Heads.isInterim(reply)) { // No window bounds interim replies.
       deliver(reply);
     }

@@ -11,6 +11,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.util.AsciiString;
+import java.util.Map;
 
 /** Header fields, between HTTP/2's form and the one that exchanges work on. */
 final class Http2Fields {
@@ -29,6 +30,15 @@ final class Http2Fields {
       }
     }
     return converted;
+  }
+
+  static int length(
+      Iterable<? extends Map.Entry<? extends CharSequence, ? extends CharSequence>> headers) {
+    int length = 0;
+    for (var field : headers) {
+      length += field.getKey().length() + field.getValue().length();
+    }
+    return length;
   }
 
   /** Throws {@link IllegalArgumentException} for a name or value that HTTP/1.1 can't carry. */

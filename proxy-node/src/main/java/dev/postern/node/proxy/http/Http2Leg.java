@@ -3,6 +3,7 @@ package dev.postern.node.proxy.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
@@ -18,6 +19,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP/2 stream: turns frames into the parts of a message, and back. */
@@ -49,12 +51,14 @@ abstract class Http2Leg extends Leg {
   private boolean writable = true;
   private long unsentBytes;
 
+  private final Charge charge;
   private final Unread unread = new Unread();
   private @Nullable LastHttpContent unreadEnd;
 
   Http2Leg(Http2Link link) {
     super(link.channel());
     this.link = link;
+    charge = new Charge(link.budget());
     lastWrite = channel.newSucceededFuture();
   }
 
@@ -65,6 +69,20 @@ abstract class Http2Leg extends Leg {
 
   /** The stream has failed, by the peer's word or by Netty's finding. */
   abstract void onReset(long errorCode);
+
+  /** Resets the stream unless there is room for this head, or these trailers. */
+  private boolean admits(Http2Headers headers) {
+    if (closed) {
+      return false;
+    }
+    Optional<Refusal> refusal =
+        charge.raiseTo(Charge.ofHead(Http2Fields.length(headers), headers.size()));
+    refusal.ifPresent(why -> {
+      link.end().onLimit(why);
+      reset(Http2Error.ENHANCE_YOUR_CALM);
+    });
+    return refusal.isEmpty();
+  }
 
   /** A fault of ours ends this stream, and not the others. */
   final void guard(Runnable step) {
@@ -77,6 +95,9 @@ abstract class Http2Leg extends Leg {
   }
 
   final void readHeaders(Http2Headers headers, boolean last) {
+    if (!admits(headers)) {
+      return;
+    }
     try {
       if (!headReceived) {
         received = last;
@@ -117,6 +138,11 @@ abstract class Http2Leg extends Leg {
       consume(data);
       deliver(new DefaultHttpContent(data));
     }
+  }
+
+  @Override
+  final long unreadBytes() {
+    return unread.size();
   }
 
   private boolean hasUnread() {
@@ -169,6 +195,7 @@ abstract class Http2Leg extends Leg {
    */
   void onClosed() {
     closed = true;
+    charge.set(0);
     if (inUse() && !isComplete()) {
       channel.eventLoop().execute(() -> guard(this::catchUp));
     }
@@ -213,7 +240,10 @@ abstract class Http2Leg extends Leg {
       writeData(data, endsHere);
     }
     if (!sent && !trailers.isEmpty()) {
-      writeHeaders(Http2Fields.of(trailers), true);
+      Http2Headers fields = Http2Fields.of(trailers);
+      if (admits(fields)) { // They may wait behind data.
+        writeHeaders(fields, true);
+      }
     }
     sent |= last && !closed;
   }
@@ -245,12 +275,8 @@ abstract class Http2Leg extends Leg {
 
   /** An origin may send any number of these, and no window holds them back. */
   final void writeInterim(Http2Headers head) {
-    int size = 0;
-    for (var field : head) {
-      size += field.getKey().length() + field.getValue().length();
-    }
     writeHeaders(head, false);
-    countUntilWritten(size);
+    countUntilWritten(Http2Fields.length(head));
   }
 
   private void countUntilWritten(int size) {

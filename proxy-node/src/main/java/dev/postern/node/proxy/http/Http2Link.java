@@ -1,7 +1,10 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.node.proxy.upstream.Holding;
 import dev.postern.node.proxy.upstream.Sockets;
+import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -25,16 +28,22 @@ import org.jspecify.annotations.Nullable;
  * One HTTP/2 connection, at either end. Netty keeps the protocol's state and limits; this hands
  * each stream's frames to its {@link Http2Leg}.
  */
-public final class Http2Link extends Http2ConnectionHandler {
+final class Http2Link extends Http2ConnectionHandler implements Holding {
   /** What the two ends do differently. */
   interface End {
     /** The leg for a stream that the peer has opened. */
     Http2Leg accept(Http2Link link);
 
     default void onSettings() {}
+
+    /** A stream or the connection is being ended for this. */
+    default void onLimit(Refusal why) {}
   }
 
+  private static final int MAX_TABLE_BYTES = 4_096;
+
   private final Channel channel;
+  private final Budget.Share budget;
   private final End end;
   private final Http2Connection.PropertyKey legKey = connection().newKey();
 
@@ -47,12 +56,14 @@ public final class Http2Link extends Http2ConnectionHandler {
 
   Http2Link(
       Channel channel,
+      Budget.Share budget,
       End end,
       Http2ConnectionDecoder decoder,
       Http2ConnectionEncoder encoder,
       Http2Settings settings) {
     super(decoder, encoder, settings, false, false);
     this.channel = channel;
+    this.budget = budget;
     this.end = end;
     decoder.frameListener(new Frames());
     connection()
@@ -69,8 +80,28 @@ public final class Http2Link extends Http2ConnectionHandler {
   }
 
   /** What its streams keep for a reader, here or at the peer, that has yet to take it. */
+  @Override
   public long heldBytes() {
-    return heldBytes;
+    long[] all = {heldBytes};
+    try {
+      connection()
+          .forEachActiveStream(stream -> {
+            Http2Leg leg = stream.getProperty(legKey);
+            all[0] += leg == null ? 0 : leg.heldByListener();
+            return true;
+          });
+    } catch (Http2Exception e) {
+      throw new IllegalStateException(e);
+    }
+    return all[0];
+  }
+
+  Budget.Share budget() {
+    return budget;
+  }
+
+  End end() {
+    return end;
   }
 
   void countHeld(int bytes) {
@@ -156,6 +187,11 @@ public final class Http2Link extends Http2ConnectionHandler {
       Throwable cause,
       @Nullable Http2Exception known) {
     Failures.log(cause);
+    if (known != null
+        && known.error() == Http2Error.ENHANCE_YOUR_CALM
+        && !connection().goAwaySent()) {
+      end.onLimit(Http2.FLOOD);
+    }
     // Netty would tell the peer the cause's message, which may quote a header.
     super.onConnectionError(
         ctx,
@@ -217,7 +253,13 @@ public final class Http2Link extends Http2ConnectionHandler {
     }
 
     @Override
-    public void onSettingsRead(ChannelHandlerContext ctx, Http2Settings settings) {
+    public void onSettingsRead(ChannelHandlerContext ctx, Http2Settings settings)
+        throws Http2Exception {
+      // Netty would keep as large a table of our headers as the peer offers to.
+      var headers = encoder().configuration().headersConfiguration();
+      if (headers.maxHeaderTableSize() > MAX_TABLE_BYTES) {
+        headers.maxHeaderTableSize(MAX_TABLE_BYTES);
+      }
       end.onSettings();
     }
 

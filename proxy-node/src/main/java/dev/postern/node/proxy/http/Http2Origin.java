@@ -2,6 +2,7 @@ package dev.postern.node.proxy.http;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2Connection;
@@ -22,17 +23,17 @@ final class Http2Origin implements Http2Link.End {
   private boolean used;
   private long idleSince = System.nanoTime();
 
-  private Http2Origin(Channel channel, boolean tls) {
+  private Http2Origin(Channel channel, Budget.Share budget, boolean tls) {
     this.channel = channel;
     this.tls = tls;
     ready = channel.eventLoop().newPromise();
-    link = Http2.connect(channel, this);
+    link = Http2.connect(channel, budget, this);
     connection = link.connection();
   }
 
   /** Ready once the origin has said how many streams it takes. */
-  static Future<Http2Origin> on(Channel channel, boolean tls) {
-    Promise<Http2Origin> ready = new Http2Origin(channel, tls).ready;
+  static Future<Http2Origin> on(Channel channel, Budget.Share budget, boolean tls) {
+    Promise<Http2Origin> ready = new Http2Origin(channel, budget, tls).ready;
     Future<?> deadline =
         channel.eventLoop().schedule(() -> Sockets.reset(channel), SETTINGS_SECONDS, SECONDS);
     channel.closeFuture().addListener(_ -> ready.tryFailure(new ClosedChannelException()));

@@ -12,7 +12,6 @@ import static io.netty.handler.codec.http.HttpHeaderValues.WEBSOCKET;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static io.netty.handler.codec.http2.Http2Headers.PseudoHeaderName.PROTOCOL;
 
-import dev.postern.node.proxy.egress.Event;
 import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
 import io.netty.channel.Channel;
@@ -44,7 +43,20 @@ final class Http2Server extends Http2Leg {
   }
 
   static void serve(Channel channel, Session session) {
-    Http2.serve(channel, link -> new Http2Server(link, session));
+    Http2.serve(
+        channel,
+        session.bodies(),
+        new Http2Link.End() {
+          @Override
+          public Http2Leg accept(Http2Link link) {
+            return new Http2Server(link, session);
+          }
+
+          @Override
+          public void onLimit(Refusal why) {
+            session.logRefusal(why);
+          }
+        });
   }
 
   @Override
@@ -53,8 +65,7 @@ final class Http2Server extends Http2Leg {
     try {
       request = toRequest(head);
     } catch (IllegalArgumentException e) {
-      var malformed = new Refusal(Reason.BAD_REQUEST, "its HTTP/2 head is malformed");
-      session.observer().onEnd(new Event(session.verdict().get().destination()).refused(malformed));
+      session.logRefusal(new Refusal(Reason.BAD_REQUEST, "its HTTP/2 head is malformed"));
       throw e;
     }
     boolean noBody = last || awaitsUpgrade;

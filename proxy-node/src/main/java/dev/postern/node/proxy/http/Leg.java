@@ -22,6 +22,11 @@ abstract class Leg {
     default void onRoom() {}
 
     void onLost(Loss loss);
+
+    /** What waits elsewhere for this leg's peer to read it, and goes if this leg does. */
+    default long heldBytes() {
+      return 0;
+    }
   }
 
   enum Loss {
@@ -96,6 +101,15 @@ abstract class Leg {
     } else {
       listener.onPart(part);
     }
+  }
+
+  /** What has arrived, and waits for the listener. */
+  long unreadBytes() {
+    return 0;
+  }
+
+  final long heldByListener() {
+    return listener == null ? 0 : listener.heldBytes();
   }
 
   Loss lossOfConnection() {

@@ -3,6 +3,7 @@ package dev.postern.node.proxy.http;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.postern.node.proxy.tls.UpstreamTls;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Dialer;
 import dev.postern.node.proxy.upstream.Futures;
 import dev.postern.policy.Destination;
@@ -37,6 +38,7 @@ public final class Origins {
 
   private final Dialer dialer;
   private final UpstreamTls tls;
+  private final Budget.Share heads;
   private final EventLoop loop;
   private final Map<Key, Pool> pools = new HashMap<>();
 
@@ -49,7 +51,8 @@ public final class Origins {
     @Nullable Future<?> opening;
   }
 
-  public Origins(Dialer dialer, UpstreamTls tls) {
+  public Origins(Dialer dialer, UpstreamTls tls, Budget.Share heads) {
+    this.heads = heads;
     this.dialer = dialer;
     this.tls = tls;
     loop = dialer.loop();
@@ -112,13 +115,13 @@ public final class Origins {
     boolean http2 = key.tls() ? UpstreamTls.choseHttp2(channel) : key.http2();
     pool(key).choseHttp1 = !http2;
     if (!http2) {
-      var leg = new Http1Client(channel, unused -> pool(key).idle.add(unused));
+      var leg = new Http1Client(channel, heads, unused -> pool(key).idle.add(unused));
       channel.closeFuture().addListener(_ -> pool(key).idle.remove(leg));
       return loop.newSucceededFuture(leg);
     }
     return Futures.then(
         loop,
-        Http2Origin.on(channel, key.tls()),
+        Http2Origin.on(channel, heads, key.tls()),
         origin -> {
           pool(key).multiplexed.add(origin);
           channel.closeFuture().addListener(_ -> pool(key).multiplexed.remove(origin));

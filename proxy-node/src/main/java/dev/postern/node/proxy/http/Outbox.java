@@ -1,11 +1,14 @@
 package dev.postern.node.proxy.http;
 
+import dev.postern.node.proxy.upstream.Sockets;
+import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +21,24 @@ final class Outbox extends ChannelOutboundHandlerAdapter {
 
   private static final int MAX_COPIED_BYTES = CAPACITY / 4;
 
+  /**
+   * Past these, the writes that a peer leaves unread count: each keeps a promise, and its stream.
+   */
+  private static final int FREE_WRITES = 256;
+
+  private static final int WRITE_BYTES = 512;
+
+  private final Charge charge;
+  private final Consumer<Refusal> onRefusal;
+  private int unfinished;
   private @Nullable ByteBuf gathered;
   private List<ChannelPromise> promises = new ArrayList<>();
   private boolean unflushed;
+
+  Outbox(Charge charge, Consumer<Refusal> onRefusal) {
+    this.charge = charge;
+    this.onRefusal = onRefusal;
+  }
 
   @Override
   public void write(ChannelHandlerContext ctx, Object message, ChannelPromise promise) {
@@ -47,6 +65,11 @@ final class Outbox extends ChannelOutboundHandlerAdapter {
       unflushed = false;
       passOn(ctx);
       ctx.flush();
+      if (ctx.channel().isActive()) {
+        charge
+            .set((long) WRITE_BYTES * Math.max(0, unfinished - FREE_WRITES))
+            .ifPresent(onRefusal.andThen(_ -> Sockets.reset(ctx.channel())));
+      }
     }
   }
 
@@ -69,8 +92,13 @@ final class Outbox extends ChannelOutboundHandlerAdapter {
     }
     gathered = null;
     promises = new ArrayList<>();
+    unfinished += waiting.size();
     ctx.write(bytes)
         .addListener(write -> {
+          unfinished -= waiting.size();
+          if (unfinished <= FREE_WRITES) {
+            charge.set(0);
+          }
           Throwable failure = write.cause();
           for (ChannelPromise promise : waiting) {
             var _ = failure == null ? promise.trySuccess() : promise.tryFailure(failure);

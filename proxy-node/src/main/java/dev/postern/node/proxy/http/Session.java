@@ -6,6 +6,7 @@ import dev.postern.node.proxy.egress.Event;
 import dev.postern.node.proxy.mask.NeedleCache;
 import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Failures;
+import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
  * to the end of the channel's pipeline.
  *
  * @param verdict what the policy of this moment says of the connection's destination
- * @param bodies the sandbox's budget for the bodies that the proxy keeps
+ * @param bodies the sandbox's budget for what the proxy keeps of its requests
  */
 public record Session(
     Supplier<Verdict<Credential>> verdict,
@@ -41,6 +42,11 @@ public record Session(
 
     /** A request with this {@code Host} is let through. */
     void onForward(String authority);
+  }
+
+  /** For what is refused before it is a request. */
+  void logRefusal(Refusal why) {
+    observer.onEnd(new Event(verdict.get().destination()).refused(why));
   }
 
   public void serveHttp1(Channel channel) {

@@ -24,6 +24,9 @@ import java.util.function.Supplier;
 public final class Leaves implements AutoCloseable {
   private static final int MAX_CACHED = 2_048;
 
+  /** For each leaf. Only a client that takes no ticket needs one kept. */
+  private static final int MAX_SESSIONS = 8;
+
   /** Owns a reference to its context. Each handler holds another. */
   private record Leaf(SslContext context, Issuer issuer, Instant made, Instant renewAt) {}
 
@@ -82,6 +85,7 @@ public final class Leaves implements AutoCloseable {
               SslContextBuilder.forServer(keys.getPrivate(), leaf, by.certificate())
                   .keyStoreType(
                       "JKS") // never stored; PKCS #12 would spend milliseconds on a password
+                  .sessionCacheSize(MAX_SESSIONS)
                   .trustManager(by.root()),
               BoringSsl.HTTP_2_OR_1);
       Duration life = Duration.between(now, leaf.getNotAfter().toInstant());

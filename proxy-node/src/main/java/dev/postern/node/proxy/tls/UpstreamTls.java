@@ -30,6 +30,9 @@ import javax.net.ssl.SSLException;
 
 /** TLS to origins, with the certificate and its name always verified. */
 public final class UpstreamTls implements AutoCloseable {
+  /** An origin chooses how large each is. */
+  private static final int MAX_SESSIONS = 1_024;
+
   private final List<X509Certificate> extraRoots;
   private final SslContext http1;
   private final SslContext http2;
@@ -41,7 +44,10 @@ public final class UpstreamTls implements AutoCloseable {
     var roots = new ArrayList<>(extraRoots);
     roots.addAll(PublicRoots.all());
     var builder =
-        SslContextBuilder.forClient().trustManager(roots).endpointIdentificationAlgorithm("HTTPS");
+        SslContextBuilder.forClient()
+            .sessionCacheSize(MAX_SESSIONS)
+            .trustManager(roots)
+            .endpointIdentificationAlgorithm("HTTPS");
     http1 = BoringSsl.build(builder, BoringSsl.HTTP_1);
     http2 = BoringSsl.build(builder, BoringSsl.HTTP_2_OR_1);
   }

@@ -29,7 +29,12 @@ public final class Budget {
     return new Budget(descriptorLimit * 3 / 4, 8_192, "connections to and from the proxy");
   }
 
-  /** Bytes of requests' bodies that the proxy keeps. */
+  /** Host names that the proxy remembers, of up to 512 bytes each with their entries. */
+  public static Budget ofNames(long maxMemory) {
+    return new Budget(maxMemory / 8 / 512, 16_384, "names");
+  }
+
+  /** Bytes that the proxy keeps of requests: their heads, and what waits of their bodies. */
   public static Budget ofBodies(long maxMemory) {
     return new Budget(maxMemory / 4, 64 << 20, "bytes of requests waiting in the proxy");
   }
@@ -59,6 +64,11 @@ public final class Budget {
       held += amount;
       free.addAndGet(-amount);
       return Optional.empty();
+    }
+
+    /** For what is in memory already. Less is then left to take. */
+    public void overdraw(long amount) {
+      giveBack(-amount);
     }
 
     public void giveBack(long amount) {

@@ -1,16 +1,21 @@
 package dev.postern.node.proxy.upstream;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.RecvByteBufAllocator;
+import io.netty.util.UncheckedBooleanSupplier;
+import java.util.function.BooleanSupplier;
 
 /** Where the proxy's bytes live. */
 public final class Buffers {
   /** The most that one read takes. Reads start small, and grow while they are filled. */
   public static final int MAX_READ_BYTES = 256 * 1024;
 
-  public static final RecvByteBufAllocator READS =
-      new AdaptiveRecvByteBufAllocator(2048, 2048, MAX_READ_BYTES).maxMessagesPerRead(4);
+  public static final RecvByteBufAllocator READS = reads(() -> false);
+
+  private static final int SMALL_READ_BYTES = 4096;
 
   private static final int PAGE_BYTES = 8192;
 
@@ -36,5 +41,39 @@ public final class Buffers {
           false,
           ALIGNMENT);
 
+  private static volatile boolean scarce;
+
   private Buffers() {}
+
+  /** Looks again whether half of them are in use. Until they no longer are, every read is small. */
+  public static boolean areScarce() {
+    long half = Runtime.getRuntime().maxMemory() / 2;
+    scarce = POOL.metric().usedDirectMemory() > half && POOL.pinnedDirectMemory() > half;
+    return scarce;
+  }
+
+  /** Reads that are also small for as long as that holds. */
+  @SuppressWarnings("deprecation") // Netty has no other type for a handle to delegate to.
+  public static RecvByteBufAllocator reads(BooleanSupplier sparingly) {
+    final class Sized extends RecvByteBufAllocator.DelegatingHandle
+        implements RecvByteBufAllocator.ExtendedHandle {
+      Sized(RecvByteBufAllocator.Handle adaptive) {
+        super(adaptive);
+      }
+
+      @Override
+      public ByteBuf allocate(ByteBufAllocator pool) {
+        return pool.ioBuffer(
+            scarce || sparingly.getAsBoolean() ? Math.min(guess(), SMALL_READ_BYTES) : guess());
+      }
+
+      @Override
+      public boolean continueReading(UncheckedBooleanSupplier mayHaveMore) {
+        return ((RecvByteBufAllocator.ExtendedHandle) delegate()).continueReading(mayHaveMore);
+      }
+    }
+    var adaptive =
+        new AdaptiveRecvByteBufAllocator(2048, 2048, MAX_READ_BYTES).maxMessagesPerRead(4);
+    return () -> new Sized(adaptive.newHandle());
+  }
 }

@@ -1,8 +1,14 @@
 package dev.postern.node.proxy.upstream;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.postern.policy.Address;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Destination;
+import dev.postern.policy.Host;
+import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
 import dev.postern.policy.Verdict;
 import io.netty.channel.Channel;
@@ -31,12 +37,20 @@ public final class Dialer {
    */
   private record Route(Destination destination, List<Address> resolved, List<Address> dialled) {}
 
+  /** Each costs a query, and a place in the resolver's cache for up to five minutes. */
+  private static final int MAX_HOSTS = 4_096;
+
+  /** Each may tie up one of the node's ports to that host for a minute, and Linux has 28,232. */
+  private static final int MAX_DIALS = 12_000;
+
   private final Uplink uplink;
   private final EventLoop loop;
   private final Supplier<AddressGuard> guard;
   private final Function<Destination, Verdict<?>> policy;
   private final Map<Channel, Route> open = new HashMap<>();
   private final Budget.Share sockets;
+  private Multiset<Host> dials = HashMultiset.create();
+  private long minuteBegan = System.nanoTime();
 
   public Dialer(
       Uplink uplink,
@@ -56,7 +70,8 @@ public final class Dialer {
 
   /** Fails with {@link Refused}. The channel comes not yet reading. */
   public Future<Channel> dial(Destination to) {
-    Optional<Refusal> refusal = policy.apply(to).refusal().or(() -> sockets.take(1));
+    Optional<Refusal> refusal =
+        policy.apply(to).refusal().or(() -> count(to.host())).or(() -> sockets.take(1));
     if (refusal.isPresent()) {
       return loop.newFailedFuture(new Refused(refusal.get()));
     }
@@ -72,6 +87,23 @@ public final class Dialer {
     return channel.addListener(_ ->
         (channel.isSuccess() ? channel.getNow().closeFuture() : channel)
             .addListener(_ -> sockets.giveBack(1)));
+  }
+
+  private Optional<Refusal> count(Host host) {
+    if (System.nanoTime() - minuteBegan > MINUTES.toNanos(1)) {
+      minuteBegan = System.nanoTime();
+      dials = HashMultiset.create();
+    }
+    int before = dials.count(host);
+    if (before == MAX_DIALS || (before == 0 && dials.elementSet().size() == MAX_HOSTS)) {
+      return Optional.of(
+          new Refusal(
+              Reason.LIMIT_REACHED,
+              "in a minute, a sandbox may connect to %d different hosts, and %d times to each"
+                  .formatted(MAX_HOSTS, MAX_DIALS)));
+    }
+    dials.add(host);
+    return Optional.empty();
   }
 
   public Stream<Channel> connections() {
@@ -106,8 +138,22 @@ public final class Dialer {
     }
     return Futures.then(
         loop,
-        Race.run(loop, permitted, address -> uplink.connect(to, address)),
+        Race.run(
+            loop,
+            permitted,
+            address ->
+                address.equals(permitted.getFirst())
+                    ? uplink.connect(to, address)
+                    : alsoTry(to, address)),
         won -> keep(won.channel(), new Route(to, resolved, List.of(won.address()))));
+  }
+
+  /** The dial has paid for one socket, and attempts overlap. */
+  private Future<Channel> alsoTry(Destination to, Address address) {
+    Optional<Refusal> refusal = sockets.take(1);
+    return refusal.isPresent()
+        ? loop.newFailedFuture(new Refused(refusal.get()))
+        : uplink.connect(to, address).addListener(_ -> sockets.giveBack(1));
   }
 
   private Future<Channel> keep(Channel channel, Route route) {

@@ -1,5 +1,6 @@
 package dev.postern.node.proxy.upstream;
 
+import io.netty.channel.ChannelException;
 import io.netty.handler.codec.CodecException;
 import io.netty.handler.codec.http2.Http2Exception;
 import java.io.IOException;
@@ -14,6 +15,7 @@ public final class Failures {
   /** Leaves the message out: a codec's may quote a header. */
   public static void log(Throwable cause) {
     if (!(cause instanceof IOException
+        || cause instanceof ChannelException // a write that was cut off
         || cause instanceof CodecException
         || cause instanceof Http2Exception)) {
       Throwable bare = new Throwable(cause.getClass().getName());

@@ -13,9 +13,11 @@ import java.util.Queue;
 /**
  * Keeps what a socket has sent, and reads no more, until it is known which handlers should get it.
  */
-public final class Held extends ChannelInboundHandlerAdapter {
+public final class Held extends ChannelInboundHandlerAdapter implements Holding {
   private final Channel channel;
   private final Queue<Object> bytes = new ArrayDeque<>();
+
+  private boolean awaitsOwner;
 
   private Held(Channel channel) {
     this.channel = channel;
@@ -39,6 +41,7 @@ public final class Held extends ChannelInboundHandlerAdapter {
    * may then allow half closure.
    */
   void releaseOnRead() {
+    awaitsOwner = true;
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     channel
         .pipeline()
@@ -68,6 +71,14 @@ public final class Held extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext ctx, Object message) {
     bytes.add(message);
+    if (!awaitsOwner) {
+      channel.config().setAutoRead(false);
+    }
+  }
+
+  @Override
+  public long heldBytes() {
+    return Holding.sizeOf(bytes);
   }
 
   /** The stream's end must not overtake its bytes. It is announced again after them. */
@@ -85,7 +96,8 @@ public final class Held extends ChannelInboundHandlerAdapter {
     }
     ctx.fireChannelReadComplete();
     if (channel.isOpen() && ((DuplexChannel) channel).isInputShutdown()) {
-      ctx.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+      // From the head, where more bytes may be waiting for their turn.
+      channel.pipeline().fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
     }
   }
 

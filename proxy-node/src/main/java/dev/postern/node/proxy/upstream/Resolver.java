@@ -7,7 +7,12 @@ import dev.postern.policy.Reason;
 import io.netty.channel.EventLoop;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.handler.codec.dns.DnsRecord;
 import io.netty.resolver.ResolvedAddressTypes;
+import io.netty.resolver.dns.DefaultAuthoritativeDnsServerCache;
+import io.netty.resolver.dns.DefaultDnsCache;
+import io.netty.resolver.dns.DefaultDnsCnameCache;
+import io.netty.resolver.dns.DnsCacheEntry;
 import io.netty.resolver.dns.DnsNameResolver;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.resolver.dns.DnsNameResolverChannelStrategy;
@@ -23,6 +28,9 @@ public final class Resolver {
   private static final List<Address> LOOPBACK =
       List.of(Address.parse("127.0.0.1"), Address.parse("::1"));
 
+  private static final int MAX_TTL_SECONDS = 300;
+  private static final int MAX_ADDRESSES = 16;
+
   private final EventLoop loop;
   private final Optional<HostsFile> hostsFile;
   private final DnsNameResolver dns;
@@ -37,9 +45,28 @@ public final class Resolver {
             .datagramChannelStrategy(DnsNameResolverChannelStrategy.ChannelPerResolution)
             .resolvedAddressTypes(ResolvedAddressTypes.IPV4_PREFERRED)
             .searchDomains(List.of()) // a search would dial another name than the one judged
-            .ttl(0, 300) // a sandbox picks the names, so it must not pick how long we keep them
+            .resolveCache(new Cache())
+            .cnameCache(new DefaultDnsCnameCache(0, MAX_TTL_SECONDS))
+            .authoritativeDnsServerCache(
+                new DefaultAuthoritativeDnsServerCache(0, MAX_TTL_SECONDS, null))
             .consolidateCacheSize(1_024)
             .build();
+  }
+
+  /** A sandbox picks the names, so it must not pick how long we keep them, or how much of them. */
+  private static final class Cache extends DefaultDnsCache {
+    Cache() {
+      super(0, MAX_TTL_SECONDS, 0);
+    }
+
+    @Override
+    public DnsCacheEntry cache(
+        String host, DnsRecord[] options, InetAddress address, long ttl, EventLoop loop) {
+      List<? extends DnsCacheEntry> kept = get(host, options);
+      return kept != null && kept.size() >= MAX_ADDRESSES
+          ? kept.getLast()
+          : super.cache(host, options, address, ttl, loop);
+    }
   }
 
   /** Its addresses, if it takes no look-up to know them. */

@@ -2,6 +2,7 @@ package dev.postern.node.proxy.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.node.proxy.upstream.Budget;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -38,7 +39,7 @@ class Http2ClientTest implements Leg.Listener {
 
   @BeforeEach
   void connect() {
-    Future<Http2Origin> ready = Http2Origin.on(socket, true);
+    Future<Http2Origin> ready = Http2Origin.on(socket, Budget.ofBodies(1 << 30).new Share(), true);
     frames.writeSettings(wire, new Http2Settings(), wire.newPromise());
     arrive();
     leg = ready.getNow().openStream();
@@ -54,6 +55,21 @@ class Http2ClientTest implements Leg.Listener {
   void anInterimReplyThatEndsTheStreamIsABrokenOne() {
     request(0);
     reply("103", true);
+    arrive();
+
+    assertThat(heard).containsExactly("BROKEN");
+  }
+
+  @Test
+  void aReplyThatEndsWithoutTheBodyThatItDeclaresIsABrokenOne() {
+    request(0);
+    frames.writeHeaders(
+        wire,
+        STREAM,
+        new DefaultHttp2Headers().status("200").setInt("content-length", 9),
+        0,
+        true,
+        wire.newPromise());
     arrive();
 
     assertThat(heard).containsExactly("BROKEN");
