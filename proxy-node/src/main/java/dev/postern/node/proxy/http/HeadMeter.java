@@ -79,10 +79,7 @@ final class HeadMeter {
   }
 
   private Optional<Refusal> count(ByteBuf in, int start, @Nullable Object part) {
-    bytes +=
-        in.readerIndex()
-            - start
-            - (part instanceof HttpContent chunk ? chunk.content().readableBytes() : 0);
+    bytes += in.readerIndex() - start;
     switch (part) {
       case null -> {
         for (int at = start; at < in.readerIndex(); at++) {
@@ -90,8 +87,11 @@ final class HeadMeter {
         }
       }
       case HttpMessage head -> lines = head.headers().size();
-      case LastHttpContent last -> lines = last.trailingHeaders().size();
-      default -> {}
+      case HttpContent chunk -> {
+        bytes -= chunk.content().readableBytes();
+        lines = chunk instanceof LastHttpContent last ? last.trailingHeaders().size() : 0;
+      }
+      default -> bytes = 0; // of a WebSocket
     }
     largest = Math.max(largest, Charge.ofHead(bytes, lines));
     Optional<Refusal> refusal =
