@@ -12,9 +12,20 @@ record HostRegex(Pattern pattern) implements Hosts {
   private static final int MAX_EXPANSION = 200_000;
   private static final Pattern COUNT = Pattern.compile("([)E]?)\\{(?:\\d*,)?(\\d{1,4}),?\\}");
 
+  /**
+   * A character above 0x7f, as itself or escaped. No name holds one, and RE2/J never finishes
+   * folding the case of some.
+   */
+  private static final Pattern BEYOND_ASCII =
+      Pattern.compile(
+          "[^\\x00-\\x7f]|\\\\[2-7][0-7]{2}|\\\\x[89a-fA-F]|\\\\x\\{0*([89a-fA-F]\\w|[1-9a-fA-F]\\w\\w)");
+
   static HostRegex parse(String regex) {
     if (regex.isEmpty() || regex.length() > MAX_LENGTH) {
       throw new InvalidInput("a regex has 1 to " + MAX_LENGTH + " characters");
+    }
+    if (BEYOND_ASCII.matcher(regex).find()) {
+      throw new InvalidInput(quote("~" + regex) + " is not ASCII: match a name's xn-- form");
     }
     if (expansion(regex) > MAX_EXPANSION) {
       throw new InvalidInput(quote("~" + regex) + " repeats too much: use + or * for a {count}");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,6 +43,23 @@ class ParsingTest {
         .isInstanceOf(InvalidInput.class)
         .hasMessageContaining(cause)
         .hasMessageNotContaining("pw");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"~\u1c80", "~[0-\ufffd]", "~\\x{1c80}", "~[\\x00-\\x{0ffff}]", "~\\xe9", "~\\351"})
+  @Timeout(value = 5, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aRegexBeyondAsciiIsRefusedBeforeItsCaseIsFolded(String entry) {
+    assertThatThrownBy(() -> Destinations.Entry.parse(entry)).hasMessageContaining("not ASCII");
+  }
+
+  @Test
+  void aRegexMayEscapeAscii() {
+    assertThat(
+            Destinations.Entry.parse("~\\x41\\x{0062}\\143")
+                .hosts()
+                .contains(HostName.parse("abc")))
+        .isTrue();
   }
 
   @Test
