@@ -35,8 +35,6 @@ final class TokenGrant implements Calls.Reader<Lease.Grant> {
   /** As Google's own libraries do. */
   private static final int RENEW_EARLY_SECONDS = 225;
 
-  private TokenGrant() {}
-
   static Future<Lease.Grant> ask(Calls calls, ServiceAccount account, List<String> scopes) {
     String form =
         "grant_type=urn%3Aietf%3Aparams%3Aoauth%3Agrant-type%3Ajwt-bearer&assertion="
