@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Tells from its first bytes what a client speaks. */
 final class Sniffer extends ByteToMessageDecoder {
-  private static final byte TLS_HANDSHAKE = 22;
+  static final byte TLS_HANDSHAKE = 22;
   private static final int MAX_PEEK = 64;
   private static final Pattern HTTP = Pattern.compile("\\s*[A-Za-z_-]+\\s+(?:[/*]|(?i:https?:))");
 
