@@ -35,6 +35,11 @@ public final class Heads {
 
   private Heads() {}
 
+  /** Netty takes any number for one. */
+  static boolean hasStatusOfThreeDigits(HttpResponse reply) {
+    return reply.status().code() >= 100 && reply.status().code() <= 999;
+  }
+
   static boolean isInterim(HttpResponse reply) {
     return reply.status().code() < 200;
   }

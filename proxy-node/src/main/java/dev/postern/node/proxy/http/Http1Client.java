@@ -75,7 +75,10 @@ final class Http1Client extends Http1Leg {
 
   @Override
   void readHttp(HttpObject part) {
-    if (turn == null || turn.replyEnded || part.decoderResult().isFailure()) {
+    if (turn == null
+        || turn.replyEnded
+        || part.decoderResult().isFailure()
+        || (part instanceof HttpResponse head && !Heads.hasStatusOfThreeDigits(head))) {
       ReferenceCountUtil.release(part);
       breakOff();
       return;

@@ -52,6 +52,7 @@ final class Http2Client extends Http2Leg {
   boolean readHead(Http2Headers head, boolean last) {
     checkArgument(head.status() != null && head.status().length() == 3);
     var reply = new DefaultHttpResponse(HTTP_1_1, HttpResponseStatus.parseLine(head.status()));
+    checkArgument(Heads.hasStatusOfThreeDigits(reply));
     Http2Fields.copy(head, reply.headers());
     checkArgument(!(last && Heads.isInterim(reply))); // RFC 9113, section 8.1
     // Netty allows that, in case the request was a HEAD.

@@ -32,7 +32,7 @@ final class Http2Link extends Http2ConnectionHandler implements Holding {
   /** What the two ends do differently. */
   interface End {
     /** The leg for a stream that the peer has opened. */
-    Http2Leg accept(Http2Link link);
+    Http2Leg accept(Http2Link link) throws Http2Exception;
 
     default void onSettings() {}
 
@@ -231,14 +231,16 @@ final class Http2Link extends Http2ConnectionHandler implements Holding {
         short weight,
         boolean exclusive,
         int padding,
-        boolean last) {
+        boolean last)
+        throws Http2Exception {
       Http2Leg leg = reading(id);
       leg.guard(() -> leg.readHeaders(headers, last));
     }
 
     @Override
     public int onDataRead(
-        ChannelHandlerContext ctx, int id, ByteBuf data, int padding, boolean last) {
+        ChannelHandlerContext ctx, int id, ByteBuf data, int padding, boolean last)
+        throws Http2Exception {
       Http2Leg leg = reading(id);
       leg.guard(() -> leg.readData(data, last));
       return padding;
@@ -263,7 +265,7 @@ final class Http2Link extends Http2ConnectionHandler implements Holding {
       end.onSettings();
     }
 
-    private Http2Leg reading(int id) {
+    private Http2Leg reading(int id) throws Http2Exception {
       Http2Stream stream = connection().stream(id);
       Http2Leg leg = stream.getProperty(legKey);
       if (leg == null) {

@@ -6,6 +6,8 @@ import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Sockets;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.nio.channels.ClosedChannelException;
@@ -47,8 +49,8 @@ final class Http2Origin implements Http2Link.End {
   }
 
   @Override
-  public Http2Leg accept(Http2Link same) {
-    throw new IllegalStateException("an origin can't open streams");
+  public Http2Leg accept(Http2Link same) throws Http2Exception {
+    throw Http2Exception.connectionError(Http2Error.PROTOCOL_ERROR, "an origin can't open streams");
   }
 
   boolean tls() {

@@ -3,6 +3,8 @@ package dev.postern.node.proxy.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.node.proxy.upstream.Budget;
+import dev.postern.node.Fuzz;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -99,6 +101,29 @@ class Http2ClientTest implements Leg.Listener {
     socket.runPendingTasks();
 
     assertThat(heard).containsExactly("head", "7 bytes", "BROKEN");
+  }
+
+  @Test
+  void aStatusBelowOneHundredIsABrokenReply() {
+    request(0);
+    reply("099", false);
+    arrive();
+
+    assertThat(heard).containsExactly("BROKEN");
+  }
+
+  @Test
+  void aStreamThatTheOriginOpensEndsTheConnectionAsItsFault() {
+    request(0);
+    frames.writeHeaders(
+        wire, 2, new DefaultHttp2Headers().status("200"), 0, true, wire.newPromise());
+    arrive();
+
+    ByteBuf sent = Unpooled.buffer();
+    socket.outboundMessages().forEach(bytes -> sent.writeBytes((ByteBuf) bytes));
+    // A GOAWAY with PROTOCOL_ERROR.
+    assertThat(Fuzz.take(sent)).contains("\0\0\0\1an origin can't open streams");
+    assertThat(heard).containsExactly("BROKEN");
   }
 
   private void request(int bodyBytes) {
