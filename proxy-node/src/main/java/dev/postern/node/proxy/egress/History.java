@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.policy.Host;
 import dev.postern.policy.Hosts;
+import dev.postern.policy.InvalidInput;
 import dev.postern.proto.EgressEvent;
 import dev.postern.proto.EgressPage;
 import dev.postern.proto.EgressQuery;
@@ -109,6 +110,14 @@ public final class History {
     return record ->
         isEvent(record)
             && (!query.hasDenied() || query.getDenied() == record.getDenied())
-            && hosts.map(each -> each.contains(Host.parse(record.getHost()))).orElse(true);
+            && hosts.map(each -> isAmong(each, record)).orElse(true);
+  }
+
+  private static boolean isAmong(Hosts hosts, EgressEvent record) {
+    try {
+      return hosts.contains(Host.parse(record.getHost()));
+    } catch (InvalidInput _) {
+      return false; // The disk has damaged it.
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.postern.node.proxy.egress;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -20,6 +22,7 @@ import java.util.stream.Collectors;
 final class Reached {
   private static final int MAX_ENTRIES = 2_000;
   private static final String FILE = "reached";
+  private static final Pattern WHOLE_LINE = Pattern.compile("[!-~]+;");
 
   private final Path dir;
   private final Set<String> known;
@@ -52,8 +55,8 @@ final class Reached {
 
   private static Set<String> read(Path dir) throws IOException {
     try {
-      return Files.readAllLines(dir.resolve(FILE)).stream()
-          .filter(line -> line.endsWith(";"))
+      return Files.readAllLines(dir.resolve(FILE), ISO_8859_1).stream()
+          .filter(WHOLE_LINE.asMatchPredicate())
           .map(line -> line.substring(0, line.length() - 1))
           .collect(Collectors.toCollection(HashSet::new));
     } catch (NoSuchFileException _) {

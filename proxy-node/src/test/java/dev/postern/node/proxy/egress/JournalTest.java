@@ -1,5 +1,6 @@
 package dev.postern.node.proxy.egress;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,6 +104,27 @@ class JournalTest {
     assertThat(new History(dir).suggest().getAllowListList())
         .hasSize(2_000)
         .contains("0.test", "1999.test");
+  }
+
+  @Test
+  void aByteThatTheDiskDamagedSpoilsOnlyItsOwnEntry() throws IOException {
+    Journal first = open();
+    add(first, 2, "/");
+    first.close();
+    Path events = dir.resolve("egress/1");
+    Files.writeString(
+        events,
+        Files.readString(events, ISO_8859_1).replaceFirst("a\\.test", "a!test"),
+        ISO_8859_1);
+    Files.writeString(dir.resolve("egress/reached"), "\na\u00fftest;\nb.test;", ISO_8859_1);
+
+    open().close();
+
+    var query = EgressQuery.newBuilder().setHosts("a.test").setLimit(9).build();
+    assertThat(new History(dir).list(query).getEventsList())
+        .map(event -> event.getId())
+        .containsExactly(2L);
+    assertThat(new History(dir).suggest().getAllowListList()).containsExactly("b.test");
   }
 
   private Journal open() throws IOException {
