@@ -2,6 +2,7 @@ package dev.postern.api.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.postern.api.http.ApiError;
@@ -34,8 +35,12 @@ final class FilePart {
 
   /** Reads up to the start of the file. */
   FilePart(InputStream body, @Nullable String contentType) {
+    String type = requireNonNullElse(contentType, "text/plain");
+    if (CharMatcher.anyOf("\r\n").matchesAnyOf(type)) {
+      throw misshapen();
+    }
     try {
-      tokens.parseHeadless(body, requireNonNullElse(contentType, "text/plain"));
+      tokens.parseHeadless(body, type);
       if (tokens.getState() != EntityState.T_START_MULTIPART) {
         throw misshapen();
       }

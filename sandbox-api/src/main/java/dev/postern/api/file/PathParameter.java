@@ -16,7 +16,12 @@ final class PathParameter {
   static ByteString of(HttpServerRequest request) {
     var query =
         new QueryStringDecoder(Strings.nullToEmpty(request.query()), ISO_8859_1, false, 1024, true);
-    List<String> given = query.parameters().getOrDefault("path", List.of(""));
+    List<String> given;
+    try {
+      given = query.parameters().getOrDefault("path", List.of(""));
+    } catch (IllegalArgumentException _) {
+      throw invalid("must be percent-encoded, with %25 for a '%'");
+    }
     String path = given.getFirst();
     if (path.isEmpty() || given.size() > 1) {
       throw invalid("is required, once");

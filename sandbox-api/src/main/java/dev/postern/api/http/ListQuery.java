@@ -37,7 +37,13 @@ public record ListQuery(
     }
 
     public static Sort ofTime(String sql) {
-      return new Sort(sql, Instant::parse);
+      return new Sort(sql, Sort::time);
+    }
+
+    /** PostgreSQL has no room for every year that Java reads. */
+    private static Instant time(String text) {
+      checkArgument(text.matches("\\d{4}-.*"));
+      return Instant.parse(text);
     }
 
     public static Sort ofNumber(String sql) {

@@ -76,6 +76,12 @@ class FilePartTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"multi\rpart/form-data; boundary=edge", TYPE + "\r", TYPE + "\n"})
+  void aTypeWithALineBreakIsRefused(String type) {
+    assertThatThrownBy(() -> read(START + "\r\n" + END, type, 100)).isInstanceOf(ApiError.class);
+  }
+
   private static String read(String body, String type, int step) {
     var trickle =
         new ByteArrayInputStream(body.getBytes(ISO_8859_1)) {

@@ -1,5 +1,6 @@
 package dev.postern.api.sandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.equalTo;
@@ -9,6 +10,7 @@ import com.google.common.base.Splitter;
 import dev.postern.api.ApiTest;
 import io.quarkus.test.junit.QuarkusTest;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,6 +77,15 @@ class ListingTest extends ApiTest {
     assertError(api().get(BOXES + "?limit=1&page_size=1").then(), 400, "not both");
     assertError(api().get(BOXES + "?sort_by=size").then(), 400, "created_at");
     assertError(api().get(BOXES + "?cursor=AAAA").then(), 400, "cursor");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"+999999999", "+300000", "-9999"})
+  void aCursorWithAYearThatNoRowHasIsRefused(String year) {
+    byte[] cursor = ("0-0-0-0-1 " + year + "-01-01T00:00:00Z").getBytes(UTF_8);
+    String encoded = Base64.getUrlEncoder().withoutPadding().encodeToString(cursor);
+
+    assertError(api().get(BOXES + "?cursor=" + encoded).then(), 400, "cursor");
   }
 
   @Test
