@@ -3,6 +3,7 @@ package dev.postern.node.proxy.dns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.node.Fuzz;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.policy.Address;
 import dev.postern.policy.HostName;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -24,10 +25,14 @@ public final class DnsFuzzer {
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     List<String> fields = Fuzz.fields(input, 2);
     Path journal = Files.write(Fuzz.folder().resolve("hosts"), Fuzz.bytes(fields.get(1)));
-    var table = new HostTable(journal);
+    var table = open(journal);
     Fuzz.watch(() -> ask(fields.getFirst(), table));
     Address address = table.addressOf(NAME);
-    assertThat(new HostTable(journal).hostAt(address)).contains(NAME);
+    assertThat(open(journal).hostAt(address)).contains(NAME);
+  }
+
+  private static HostTable open(Path journal) throws IOException {
+    return new HostTable(journal, Budget.ofNames(1L << 30).new Share());
   }
 
   private static void ask(String query, HostTable table) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.node.Fuzz;
+import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.proxy.upstream.Refused;
 import dev.postern.policy.GoogleActions;
 import dev.postern.policy.InvalidInput;
@@ -35,7 +36,7 @@ public final class GoogleFuzzer {
     checkBody(fields.get(1), !GoogleActions.isBatch(path));
     Fuzz.watch(() -> {
       var client = new EmbeddedChannel();
-      MetadataServer.serve(client, METADATA);
+      var _ = MetadataServer.serve(client, METADATA, Budget.ofBodies(1L << 30).new Share());
       Fuzz.send(List.of("GET " + path + " HTTP/1.1\r\n\r\n"), client);
       client.finishAndReleaseAll();
     });

@@ -40,12 +40,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** A sandbox and an origin that send any bytes, in either version of HTTP. */
 final class FuzzedPeers {
   private static final Destination HOST = Destination.parse("api.test", Destination.HTTPS);
 
   private FuzzedPeers() {}
+
+  static Budget.Share newBudget() {
+    return Budget.ofBodies(1L << 30).new Share();
+  }
 
   /** The requests that got a credential whose rule covers {@code /repos/*}. */
   static List<String> granted(BiConsumer<Session, EmbeddedChannel> serve, List<String> pieces) {
@@ -58,7 +63,7 @@ final class FuzzedPeers {
     var verdict =
         new Policy<>(Access.DEFAULT, Destinations.NONE, List.of(rule), List.of()).decide(HOST);
     var client = new EmbeddedChannel();
-    Budget.Share budget = Budget.ofBodies(1L << 30).new Share();
+    Budget.Share budget = newBudget();
     var neverDials =
         new Dialer(
             new Uplink(client.eventLoop(), null, Optional.empty()),
@@ -69,7 +74,7 @@ final class FuzzedPeers {
         new Session(
             () -> verdict,
             true,
-            new Origins(neverDials, null),
+            new Origins(neverDials, null, budget),
             null,
             new NeedleCache(),
             budget,
@@ -84,7 +89,7 @@ final class FuzzedPeers {
 
   private static void checkAsAnOriginReadsIt(HttpRequest head) {
     var socket = new EmbeddedChannel();
-    new Http1Client(socket, _ -> {}).write(head);
+    new Http1Client(socket, newBudget(), _ -> {}).write(head);
     socket.flush();
     var origin = new EmbeddedChannel(new HttpRequestDecoder(Http1Leg.limits()));
     origin.writeInbound(socket.<Object>readOutbound());
@@ -105,7 +110,9 @@ final class FuzzedPeers {
   }
 
   /** The reply to a GET, or nothing if that was lost. */
-  static String reply(Leg origin, List<String> pieces) {
+  static String reply(Function<Budget.Share, Leg> connect, List<String> pieces) {
+    Budget.Share budget = newBudget();
+    Leg origin = connect.apply(budget);
     var heard = new StringBuilder();
     var statuses = new ArrayList<Integer>();
     origin.listen(
@@ -138,6 +145,7 @@ final class FuzzedPeers {
     Fuzz.send(pieces, socket);
     socket.finishAndReleaseAll();
     assertThat(origin.inUse()).as("the exchange outlives its connection").isFalse();
+    assertThat(budget.held()).isZero();
     assertThat(statuses).allMatch(status -> status >= 100 && status <= 999);
     return heard.toString();
   }

@@ -14,7 +14,8 @@ class Http1ClientTest {
     String reply = "HTTP/1.1 " + status + " Odd\r\nContent-Length: 2\r\n\r\nok";
 
     String heard =
-        FuzzedPeers.reply(new Http1Client(new EmbeddedChannel(), _ -> {}), List.of(reply));
+        FuzzedPeers.reply(
+            budget -> new Http1Client(new EmbeddedChannel(), budget, _ -> {}), List.of(reply));
 
     assertThat(heard).matches(passedOn ? status + " Odd.*ok" : "");
   }

@@ -23,6 +23,7 @@ public final class Http1Fuzzer {
   }
 
   private static String reply(List<String> pieces) {
-    return FuzzedPeers.reply(new Http1Client(new EmbeddedChannel(), _ -> {}), pieces);
+    return FuzzedPeers.reply(
+        budget -> new Http1Client(new EmbeddedChannel(), budget, _ -> {}), pieces);
   }
 }

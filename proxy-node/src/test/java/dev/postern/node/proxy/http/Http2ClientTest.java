@@ -2,8 +2,8 @@ package dev.postern.node.proxy.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.node.Fuzz;
+import dev.postern.node.proxy.upstream.Budget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;

@@ -1,6 +1,7 @@
 package dev.postern.node.proxy.http;
 
 import dev.postern.node.Fuzz;
+import dev.postern.node.proxy.upstream.Budget;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.util.concurrent.Future;
 import java.util.List;
@@ -16,10 +17,14 @@ public final class Http2Fuzzer {
     List<String> fields = Fuzz.fields(input, 2);
     Fuzz.watch(() -> {
       FuzzedPeers.granted(Session::serveHttp2, Fuzz.pieces(PREFACE + SETTINGS + fields.get(0)));
-      var socket = new EmbeddedChannel();
-      Future<Http2Origin> origin = Http2Origin.on(socket, true);
-      Fuzz.send(List.of(SETTINGS), socket);
-      FuzzedPeers.reply(origin.getNow().openStream(), Fuzz.pieces(fields.get(1)));
+      FuzzedPeers.reply(Http2Fuzzer::openStream, Fuzz.pieces(fields.get(1)));
     });
+  }
+
+  private static Leg openStream(Budget.Share budget) {
+    var socket = new EmbeddedChannel();
+    Future<Http2Origin> origin = Http2Origin.on(socket, budget, true);
+    Fuzz.send(List.of(SETTINGS), socket);
+    return origin.getNow().openStream();
   }
 }

@@ -38,7 +38,7 @@ class InboundTest {
     }
     var forward = new Decision.Forward<>(Policy.ownCall(HOST), true, null, null);
     var origin = new EmbeddedChannel();
-    new Http1Client(origin, _ -> {}).write(request.outbound(forward));
+    new Http1Client(origin, FuzzedPeers.newBudget(), _ -> {}).write(request.outbound(forward));
 
     origin.flush();
     HttpRequest received = decode(origin.readOutbound());
