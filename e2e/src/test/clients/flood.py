@@ -8,8 +8,10 @@ GET = b'GET / HTTP/1.1\r\nHost: silent.test\r\n\r\n'
 
 
 def for_seconds(seconds):
-    end = time.monotonic() + seconds
-    return itertools.takewhile(lambda _: time.monotonic() < end, itertools.count())
+    """Or with None, until /enough exists."""
+    end = time.monotonic() + (seconds or 0)
+    goes_on = lambda _: time.monotonic() < end if seconds else not os.path.exists('/enough')
+    return itertools.takewhile(goes_on, itertools.count())
 
 
 def many(count, make):
@@ -118,12 +120,12 @@ def pipelines():
 
 
 def downloads():
-    blast(many(1500, lambda _: connect('endless.test', 80)), GET.replace(b'silent', b'endless'), 15)
+    blast(many(1500, lambda _: connect('endless.test', 80)), GET.replace(b'silent', b'endless'), None)
 
 
 def streamed_downloads():
     frames = b''.join(request(n).replace(b'silent', b'stream') for n in range(1, 400, 2))
-    blast(many(3, lambda _: H2('stream.test').s), frames)
+    blast(many(3, lambda _: H2('stream.test').s), frames, None)
 
 
 globals()[sys.argv[1]]()

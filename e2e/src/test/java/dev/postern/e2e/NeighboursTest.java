@@ -69,7 +69,7 @@ class NeighboursTest extends EndToEnd {
     "dns,",
     "resets, may reset 5000 streams in 10 s",
     "streams, bytes of requests waiting in the proxy",
-    "heads, bytes of requests waiting in the proxy",
+    "heads, limit_reached",
     "replies,",
     "unread_refusals,",
     "pipelines, bytes of requests waiting in the proxy",
@@ -113,6 +113,7 @@ class NeighboursTest extends EndToEnd {
                       .lines()
                       .anyMatch(line -> line.contains(abuser.id()) && line.contains(limit)));
     }
+    abuser.upload("/enough", "").ok();
     flood.join().output();
     if (!kind.equals("names")) { // That limit lasts a minute.
       await().atMost(Duration.ofMinutes(1)).until(() -> abuser.status("https://plain.test") == 200);

@@ -48,6 +48,53 @@ class BindingsTest extends ServiceTest {
   }
 
   @Test
+  void aWriteThatComesTooLateChangesNothing() {
+    write("A", "old");
+    bind("A");
+    long past = System.currentTimeMillis() - 1;
+
+    assertRefused(
+        "DEADLINE_EXCEEDED",
+        () ->
+            api.writeSecrets(
+                change().setNotAfter(past).putValues("A", copyFromUtf8("late")).build()));
+    assertRefused(
+        "DEADLINE_EXCEEDED",
+        () -> api.writeSecrets(change().setNotAfter(past).addDeletedKeys("A").build()));
+
+    assertThat(node.resolve(binding).getWorkspaceSecretsMap())
+        .containsEntry("A", copyFromUtf8("old"));
+  }
+
+  @Test
+  void aNameThatHasLostItsValueIsAbsentAndCanBeWrittenAgain() {
+    write("A", "old");
+    bind("A");
+    LocalStack.vault("kv destroy -versions=1 postern/workspaces/" + workspace + "/A");
+    assertThat(node.resolve(binding).getWorkspaceSecretsMap()).isEmpty();
+
+    write("A", "new");
+
+    assertThat(node.resolve(binding).getWorkspaceSecretsMap())
+        .containsEntry("A", copyFromUtf8("new"));
+  }
+
+  @Test
+  void aStoreThatIsMissingIsAnOutageAndNotAnEmptyOne() {
+    bind();
+    move("postern", "elsewhere");
+    try {
+      assertRefused("UNAVAILABLE", () -> node.resolve(binding));
+    } finally {
+      move("elsewhere", "postern");
+    }
+  }
+
+  private static void move(String from, String to) {
+    LocalStack.vault("secrets move " + from + " " + to);
+  }
+
+  @Test
   void bindingsShareAScopeOnlyWithTheSameWorkspaceKeysAndHosts() {
     String other = UUID.randomUUID().toString();
     String scope = scopeOf(workspace, "A", "api.test");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.secrets.signing.SigningKeys;
 import dev.postern.secrets.vault.Documents;
+import dev.postern.secrets.vault.Expiry;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Inject;
 import java.util.Map;
@@ -26,7 +27,7 @@ class SigningKeysTest extends ServiceTest {
         documents.readOrCreate(
             "raced",
             () -> {
-              documents.write("raced", winner);
+              documents.write("raced", winner, new Expiry(0));
               return Map.of("by", "loser");
             });
     assertThat(got).isEqualTo(winner);

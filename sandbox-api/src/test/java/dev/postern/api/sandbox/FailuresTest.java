@@ -77,6 +77,33 @@ class FailuresTest extends ApiTest {
   }
 
   @Test
+  void aBoxThatIsDeletedWhileItsBindingMayYetBeWrittenIsLeftToTheSweeper() {
+    store("KEY", "value");
+    String id = created(NAMED);
+    node.held.clear();
+    sql("update sandbox set status = 'PROVISIONING', revision = 0");
+
+    api().delete(BOXES + "/" + id).then().statusCode(204);
+
+    api().get(BOXES + "/" + id).then().statusCode(404);
+    assertThat(boundSandboxes()).contains(id);
+    sweep();
+    assertThat(boundSandboxes()).doesNotContain(id);
+    assertNothingIsLeft();
+  }
+
+  @Test
+  void aChangeReachesANodeThatIsAheadOfARestoredDatabase() {
+    String id = created("");
+    patch(id, "{}").statusCode(200);
+    sql("update sandbox set revision = 1");
+
+    patch(id, "{\"no_proxy\": [\"api.test\"]}").statusCode(200);
+
+    assertThat(node.held.get(id).spec().getRules().getNoProxyList()).containsExactly("api.test");
+  }
+
+  @Test
   void aDeleteOnADeadNodeSaysSoAndIsFinishedLater() throws IOException {
     String id = created("");
     node.stop();

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
@@ -115,6 +116,33 @@ class SecretsTest extends ApiTest {
     String id = created(WITH_SECRETS);
     assertThat(written.join()).isEqualTo(200);
     assertThat(node.secret(id, "KEY")).isEqualTo("new");
+  }
+
+  @Test
+  void batchesThatRaceLeaveAllOfOnesValues() {
+    store("KEY", "first");
+    store("OTHER", "first");
+    String id =
+        created(
+            WITH_SECRETS.replace(
+                "\"opaque\", \"value\": \"opaque-marker\"",
+                "\"workspace_secret\", \"value\": \"{OTHER}\""));
+
+    for (int round = 0; round < 3; round++) {
+      var writes =
+          IntStream.range(0, 6)
+              .mapToObj(writer ->
+                  List.of(
+                      Map.of("key", "KEY", "value", "v" + writer),
+                      Map.of("key", "OTHER", "value", "v" + writer)))
+              .map(batch ->
+                  CompletableFuture.supplyAsync(
+                      () -> api().body(batch).post(SECRETS).statusCode(), APART))
+              .toList();
+
+      assertThat(writes).map(CompletableFuture::join).containsOnly(200);
+      assertThat(node.secret(id, "KEY")).isEqualTo(node.secret(id, "OTHER"));
+    }
   }
 
   @Test

@@ -81,11 +81,7 @@ final class HeadMeter {
   private Optional<Refusal> count(ByteBuf in, int start, @Nullable Object part) {
     bytes += in.readerIndex() - start;
     switch (part) {
-      case null -> {
-        for (int at = start; at < in.readerIndex(); at++) {
-          lines += in.getByte(at) == '\n' ? 1 : 0;
-        }
-      }
+      case null -> in.forEachByte(start, in.readerIndex() - start, this::countLine);
       case HttpMessage head -> lines = head.headers().size();
       case HttpContent chunk -> {
         bytes -= chunk.content().readableBytes();
@@ -103,6 +99,11 @@ final class HeadMeter {
       lines = 0;
     }
     return refusal;
+  }
+
+  private boolean countLine(byte next) {
+    lines += next == '\n' ? 1 : 0;
+    return true;
   }
 
   void close() {

@@ -66,6 +66,13 @@ class LeavesTest {
     assertThat(shownFor("api.test").getNotAfter())
         .isAfter(now)
         .isEqualTo(authority.issuer().orElseThrow().certificate().getNotAfter());
+    assertThat(leaves.canIssue()).isTrue();
+
+    now = now.plus(Duration.ofDays(1));
+    assertThat(leaves.canIssue()).isFalse();
+    vaultIsUp = true;
+    authority.renewIfDue();
+    assertThat(leaves.canIssue()).isTrue();
   }
 
   @Test
