@@ -19,6 +19,8 @@ import io.netty.handler.codec.dns.DefaultDnsResponse;
 import io.netty.handler.codec.dns.DnsOpCode;
 import io.netty.handler.codec.dns.DnsQuery;
 import io.netty.handler.codec.dns.DnsQuestion;
+import io.netty.handler.codec.dns.DnsRecord;
+import io.netty.handler.codec.dns.DnsRecordDecoder;
 import io.netty.handler.codec.dns.DnsRecordType;
 import io.netty.handler.codec.dns.DnsResponse;
 import io.netty.handler.codec.dns.DnsResponseCode;
@@ -27,6 +29,7 @@ import io.netty.handler.codec.dns.TcpDnsQueryDecoder;
 import io.netty.handler.codec.dns.TcpDnsResponseEncoder;
 import java.io.IOException;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Answers a sandbox's DNS from its {@link HostTable}. No lookup ever causes a query outside. */
 public final class DnsResponder extends SimpleChannelInboundHandler<DnsQuery> {
@@ -35,6 +38,22 @@ public final class DnsResponder extends SimpleChannelInboundHandler<DnsQuery> {
   private static final Logger LOG = Logger.getLogger(DnsResponder.class);
   private static final int TTL_SECONDS = 60;
   private static final Address LOOPBACK = Address.parse("127.0.0.1");
+  private static final int MAX_QUERY_BYTES = 65_535;
+
+  /** No answer depends on a query's other records, and Netty leaks a buffer on a broken one. */
+  private static final DnsRecordDecoder QUESTIONS_ONLY =
+      new DnsRecordDecoder() {
+        @Override
+        public DnsQuestion decodeQuestion(ByteBuf in) throws Exception {
+          return DEFAULT.decodeQuestion(in);
+        }
+
+        @Override
+        @SuppressWarnings("TypeParameterUnusedInFormals") // Netty's signature
+        public <T extends DnsRecord> @Nullable T decodeRecord(ByteBuf in) {
+          return null; // as for a query that ends here
+        }
+      };
 
   private final HostTable table;
 
@@ -46,7 +65,7 @@ public final class DnsResponder extends SimpleChannelInboundHandler<DnsQuery> {
     channel
         .pipeline()
         .addLast(
-            new DatagramDnsQueryDecoder(),
+            new DatagramDnsQueryDecoder(QUESTIONS_ONLY),
             new DatagramDnsResponseEncoder(),
             new DnsResponder(table));
   }
@@ -54,7 +73,10 @@ public final class DnsResponder extends SimpleChannelInboundHandler<DnsQuery> {
   public static void serveTcp(Channel channel, HostTable table) {
     channel
         .pipeline()
-        .addLast(new TcpDnsQueryDecoder(), new TcpDnsResponseEncoder(), new DnsResponder(table));
+        .addLast(
+            new TcpDnsQueryDecoder(QUESTIONS_ONLY, MAX_QUERY_BYTES),
+            new TcpDnsResponseEncoder(),
+            new DnsResponder(table));
   }
 
   @Override

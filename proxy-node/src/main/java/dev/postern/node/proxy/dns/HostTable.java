@@ -9,6 +9,7 @@ import dev.postern.policy.Address;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Host;
 import dev.postern.policy.HostName;
+import dev.postern.policy.InvalidInput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,7 +121,16 @@ public final class HostTable {
     Pattern.compile("\n(\\d{1,6}) ([a-z0-9_.-]+);")
         .matcher(lines)
         .results()
-        .forEach(line -> assign(Integer.parseInt(line.group(1)), new HostName(line.group(2))));
+        .forEach(line -> replay(Integer.parseInt(line.group(1)), line.group(2)));
+  }
+
+  /** Passes over a line that the disk has damaged. */
+  private void replay(int slot, String name) {
+    if (slot >= FIRST_SLOT
+        && slot < RANGE_SIZE
+        && InvalidInput.faultOf(() -> new HostName(name)).isEmpty()) {
+      assign(slot, new HostName(name));
+    }
   }
 
   private void compact() throws IOException {

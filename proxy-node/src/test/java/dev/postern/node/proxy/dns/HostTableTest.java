@@ -27,6 +27,15 @@ class HostTableTest {
   }
 
   @Test
+  void aDamagedLineIsPassedOver() throws IOException {
+    Path journal = Files.writeString(dir.resolve("table"), "\n257 a..test;\n162140 b.test;");
+
+    Address next = open(journal, 0).addressOf(name(1));
+
+    assertThat(open(journal, 0).hostAt(next)).contains(name(1));
+  }
+
+  @Test
   void aTornWriteLosesOnlyItsOwnLine() throws IOException {
     Path journal = dir.resolve("table");
     Address first = open(journal, Long.MAX_VALUE).addressOf(name(1));
