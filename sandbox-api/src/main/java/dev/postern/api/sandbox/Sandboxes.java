@@ -4,7 +4,6 @@ import static dev.postern.api.sandbox.Status.DELETING;
 import static dev.postern.api.sandbox.Status.DISCARDED;
 import static dev.postern.api.sandbox.Status.PROVISIONING;
 import static dev.postern.policy.InvalidInput.quote;
-import static jakarta.persistence.LockModeType.PESSIMISTIC_WRITE;
 
 import dev.postern.api.http.ApiError;
 import dev.postern.api.http.ListQuery;
@@ -24,9 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.hibernate.Timeouts;
 import org.hibernate.exception.ConstraintViolationException;
-import org.hibernate.jpa.SpecHints;
 
 /** The sandbox table. Each method is one short transaction, so none spans a call to a peer. */
 @ApplicationScoped
@@ -99,14 +96,25 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
 
   /** Changes the row as it now is, in one order with every other change, and returns it. */
   Sandbox change(Sandbox seen, Consumer<Sandbox> change) {
-    Sandbox sandbox = lock(seen);
+    Sandbox sandbox = getSession().contains(seen) ? seen : lock(seen);
     change.accept(sandbox);
     flushName(sandbox);
     return sandbox;
   }
 
   Sandbox lock(Sandbox seen) {
-    return findByIdOptional(seen.id, PESSIMISTIC_WRITE).orElseThrow(() -> notFound(seen.name));
+    return locked(seen.id).orElseThrow(() -> notFound(seen.name));
+  }
+
+  /**
+   * Hibernate's own lock reads the row first, and fails if it is deleted before the second
+   * statement.
+   */
+  private Optional<Sandbox> locked(UUID id) {
+    return getSession()
+        .createNativeQuery("select * from sandbox where id = ?1 for update", Sandbox.class)
+        .setParameter(1, id)
+        .uniqueResultOptional();
   }
 
   private void flushName(Sandbox sandbox) {
@@ -137,13 +145,12 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
   void observe(SandboxReport report) {
     Status.reportedBy(report)
         .ifPresent(status ->
-            findByIdOptional(UUID.fromString(report.getId()), PESSIMISTIC_WRITE)
+            locked(UUID.fromString(report.getId()))
                 .ifPresent(sandbox -> sandbox.observe(status, report)));
   }
 
   void overtake(SandboxReport ahead) {
-    findByIdOptional(UUID.fromString(ahead.getId()), PESSIMISTIC_WRITE)
-        .ifPresent(sandbox -> sandbox.overtake(ahead));
+    locked(UUID.fromString(ahead.getId())).ifPresent(sandbox -> sandbox.overtake(ahead));
   }
 
   void markLost() {
@@ -159,7 +166,7 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
 
   /** Makes deletion the sandbox's goal, for good. Empty if its row has gone already. */
   Optional<Sandbox> end(UUID id, Status ending) {
-    Optional<Sandbox> found = findByIdOptional(id, PESSIMISTIC_WRITE);
+    Optional<Sandbox> found = locked(id);
     found.filter(sandbox -> !sandbox.status.isEnding()).ifPresent(sandbox -> sandbox.end(ending));
     return found;
   }
@@ -190,10 +197,12 @@ public class Sandboxes implements PanacheRepositoryBase<Sandbox, UUID> {
   /** Takes up to {@code limit} overdue sandboxes, and returns those that are to be erased. */
   List<Sandbox> claimOverdue(int limit) {
     List<Sandbox> overdue =
-        find("dueAt < ?1 order by dueAt", Instant.now())
-            .withLock(PESSIMISTIC_WRITE)
-            .withHint(SpecHints.HINT_SPEC_LOCK_TIMEOUT, Timeouts.SKIP_LOCKED_MILLI)
-            .range(0, limit - 1)
+        getSession()
+            .createNativeQuery(
+                "select * from sandbox where due_at < ?1 order by due_at limit ?2 for update skip locked",
+                Sandbox.class)
+            .setParameter(1, Instant.now())
+            .setParameter(2, limit)
             .list();
     overdue.forEach(Sandbox::becomeOverdue);
     return overdue.stream().filter(sandbox -> sandbox.status.isEnding()).toList();

@@ -38,7 +38,9 @@ public final class DnsResponder extends SimpleChannelInboundHandler<DnsQuery> {
   private static final Logger LOG = Logger.getLogger(DnsResponder.class);
   private static final int TTL_SECONDS = 60;
   private static final Address LOOPBACK = Address.parse("127.0.0.1");
-  private static final int MAX_QUERY_BYTES = 65_535;
+
+  /** Far more than a question takes. Netty allocates by this size for each one. */
+  private static final int MAX_QUERY_BYTES = 1_024;
 
   /** No answer depends on a query's other records, and Netty leaks a buffer on a broken one. */
   private static final DnsRecordDecoder QUESTIONS_ONLY =

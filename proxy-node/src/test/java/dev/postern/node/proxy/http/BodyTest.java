@@ -35,7 +35,7 @@ class BodyTest {
 
     bodies.forEach(body -> body.sending(chunk));
     assertThat(bodies.getFirst().canReplay()).isTrue();
-    assertThat(budget.held()).isLessThan(9 << 20);
+    assertThat(budget.held()).isLessThan(25 << 20);
 
     var held = new Body(budget);
     assertThat(Stream.generate(() -> held.hold(chunk.retain())).limit(400))

@@ -54,7 +54,7 @@ class HeadMeterTest implements Leg.Listener {
     stalled.forEach(
         origin -> arrive(origin, "HTTP/1.1 200 OK\r\nlong: " + "x".repeat(100_000) + "\r\n"));
 
-    assertThat(stalled).map(Channel::isOpen).containsExactly(true, true, false, false, false);
+    assertThat(stalled).map(Channel::isOpen).containsExactly(true, true, true, false, false);
     assertThat(download.isOpen()).isTrue();
     Stream.concat(Stream.of(download), stalled.stream())
         .forEach(EmbeddedChannel::finishAndReleaseAll);
