@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -138,6 +139,7 @@ class CallbacksTest extends EndToEnd {
   }
 
   @Test
+  @Tag("full")
   void anEndpointThatHangsOrFloodsFailsClosed() {
     Box box = box();
     onCall(reply -> reply.setChunked(true).write("{"));

@@ -6,6 +6,7 @@ import io.vertx.core.json.JsonObject;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +95,7 @@ class CapturedSnapshotsTest extends SnapshotCalls {
   }
 
   @Test
+  @Tag("full")
   void capturesOfCapturesOfStoppedBoxesGoOnPastTheLayerLimitAndOutliveTheirBases() {
     JsonObject first = build(ImageLayer.shell().file("steps/0", "").gzip());
     JsonObject snapshot = first;
@@ -147,6 +149,7 @@ class CapturedSnapshotsTest extends SnapshotCalls {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("full")
   void anotherNodeCopiesACaptureAndPullsAnImageByItsDigest(boolean ordinaryUser) {
     Box box = api.box();
     box.run(WORK).output();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,6 +99,7 @@ class Http2SuitesTest extends EndToEnd {
   }
 
   @Test
+  @Tag("full")
   void h2specFailsNoCaseThatTheOriginPasses() {
     String script =
         "\"$SHARED\"/h2spec --tls --insecure -h $TARGET -j report >log || :; cat report";

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,7 @@ class ImageSnapshotsTest extends SnapshotCalls {
   }
 
   @Test
+  @Tag("full")
   void aWholeDebianComesOutAsItWentIn(@TempDir Path dir) throws IOException {
     Path layer = dir.resolve("layer");
     Host.run(
@@ -212,6 +214,7 @@ class ImageSnapshotsTest extends SnapshotCalls {
   }
 
   @Test
+  @Tag("full")
   void aDeletedSnapshotServesItsBoxesAndIsFreedAfterTheLast() {
     JsonObject snapshot = build(ImageLayer.shell().file("kept", "kept").gzip());
     JsonObject unused = ready(build(request("app")));

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.openssl.PEMParser;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -166,6 +167,7 @@ class RegistriesTest extends SnapshotCalls {
 
   @ParameterizedTest
   @ValueSource(strings = {"proxy-node", "sandbox-api"})
+  @Tag("full")
   void aBuildThatACrashInterruptsIsResumed(String victim) {
     registry.serve(
         "slow.test",

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A service that is told to end finishes what is under way first, but does not wait for ever. */
+@Tag("full")
 class ShutdownTest extends EndToEnd {
   @AfterEach
   void startItAgain() {
@@ -32,7 +33,6 @@ class ShutdownTest extends EndToEnd {
   }
 
   @Test
-  @Tag("full")
   void theSecretsServiceFinishesAWrite() {
     api.putSecret("SLOW", newSecret());
     stack.signal("vault", "STOP");
@@ -56,7 +56,6 @@ class ShutdownTest extends EndToEnd {
   }
 
   @Test
-  @Tag("full")
   void aNodeFinishesCommandsAndThenItsSandboxesRequests() {
     var waiting = new CopyOnWriteArrayList<HttpServerRequest>();
     internet
@@ -92,7 +91,6 @@ class ShutdownTest extends EndToEnd {
   }
 
   @Test
-  @Tag("full")
   void aNodeEndsAtItsTimeOut() {
     stack.restartNode(Map.of("POSTERN_SHUTDOWN_TIMEOUT", "2s"));
     Origin silent = internet.https("api.test").answer(_ -> {});

@@ -12,6 +12,7 @@ import java.util.HexFormat;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +63,7 @@ class StreamingTest extends EndToEnd {
 
   @ParameterizedTest
   @CsvSource({"1048575, data", "1048577, data", "1048575, -", "1048577, -", "50000000, -"})
+  @Tag("full")
   void anUploadToASlowReaderArrivesWhole(int size, String source) {
     origin.answer(StreamingTest::hashSlowly);
 

@@ -91,7 +91,11 @@ class BindingsTest extends ServiceTest {
   }
 
   private static void move(String from, String to) {
-    LocalStack.vault("secrets move " + from + " " + to);
+    LocalStack.vault(
+        "write sys/remount from=" + from + " to=" + to); // "secrets move" sleeps for 10 s.
+    while (!LocalStack.vault("read " + to + "/config || true").contains("max_versions")) {
+      Thread.onSpinWait();
+    }
   }
 
   @Test
