@@ -171,7 +171,9 @@ final class Http1Client extends Http1Leg {
 
     @Override
     protected boolean isContentAlwaysEmpty(HttpMessage reply) {
-      return (turn != null && turn.method.equals(HttpMethod.HEAD))
+      // To Netty, a 101 with no Sec-WebSocket-Accept has a body.
+      return Heads.isInterim((HttpResponse) reply)
+          || (turn != null && turn.method.equals(HttpMethod.HEAD))
           || super.isContentAlwaysEmpty(reply);
     }
   }

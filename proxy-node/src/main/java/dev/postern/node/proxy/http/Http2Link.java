@@ -167,11 +167,24 @@ final class Http2Link extends Http2ConnectionHandler implements Holding {
 
   @Override
   public void channelReadComplete(ChannelHandlerContext ctx) throws Exception {
+    endBatch();
+    super.channelReadComplete(ctx);
+  }
+
+  /**
+   * A fault later in a read may close the connection, and what came whole before it still counts.
+   */
+  @Override
+  public void channelInactive(ChannelHandlerContext ctx) throws Exception {
+    endBatch();
+    super.channelInactive(ctx);
+  }
+
+  private void endBatch() {
     for (Http2Leg leg = batch.poll(); leg != null; leg = batch.poll()) {
       leg.inBatch = false;
       leg.guard(leg::catchUp);
     }
-    super.channelReadComplete(ctx);
   }
 
   @Override

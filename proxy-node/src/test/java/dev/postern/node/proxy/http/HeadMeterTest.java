@@ -61,6 +61,18 @@ class HeadMeterTest implements Leg.Listener {
     assertThat(budget.held()).isZero();
   }
 
+  @Test
+  void whatFollowsASwitchIsPassedOnAndIsNoHead() {
+    EmbeddedChannel origin = awaitingReply();
+
+    arrive(origin, "HTTP/1.1 101 OK\r\nupgrade: websocket\r\n\r\n");
+    arrive(origin, "\n".repeat(100_000));
+
+    assertThat(heard).startsWith("head", "chunk").doesNotContain("BROKEN");
+    assertThat(budget.held()).isLessThan(2_000);
+    origin.finishAndReleaseAll();
+  }
+
   private EmbeddedChannel awaitingReply() {
     var origin = new EmbeddedChannel();
     Leg leg = new Http1Client(origin, budget, _ -> {});

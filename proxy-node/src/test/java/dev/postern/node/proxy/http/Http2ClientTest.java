@@ -78,6 +78,22 @@ class Http2ClientTest implements Leg.Listener {
   }
 
   @Test
+  void aReplyThatIsWholeCountsThoughTheSameReadBreaksTheConnection() {
+    request(0);
+    reply("200", false);
+    frames.writeHeaders(
+        wire, STREAM, new DefaultHttp2Headers().set("trailer", "a"), 0, true, wire.newPromise());
+    frames.writeData(wire, 99, Unpooled.EMPTY_BUFFER, 0, false, wire.newPromise());
+    origin.flush();
+
+    socket.writeInbound(Unpooled.wrappedBuffer(origin.outboundMessages().toArray(ByteBuf[]::new)));
+    socket.runPendingTasks();
+
+    assertThat(socket.isOpen()).isFalse();
+    assertThat(heard).containsExactly("head", "end");
+  }
+
+  @Test
   void aRefusalCountsThoughMostOfTheBodyStillWaitsForTheWindow() {
     request(200_000);
     frames.writeRstStream(wire, STREAM, Http2Error.REFUSED_STREAM.code(), wire.newPromise());
