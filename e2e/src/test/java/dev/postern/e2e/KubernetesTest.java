@@ -81,6 +81,25 @@ class KubernetesTest {
   }
 
   @Test
+  void theWeeklyJobRenewsACertificateThatIsNearItsEnd() {
+    String certificate =
+        "kubectl get secret postern-vault -o jsonpath='{.data.tls\\.crt}' | base64 -d";
+    cluster.sh(
+        """
+        key() { kubectl get secret postern-ca -o jsonpath="{.data.ca\\.$1}" | base64 -d; }
+        short=$(%s | openssl x509 -CA <(key crt) -CAkey <(key key) -set_serial 1 -days 30 | base64 -w0)
+        kubectl patch secret postern-vault -p '{"data": {"tls.crt": "'"$short"'"}}'
+        kubectl create job renewal --from=cronjob/postern-renewal
+        kubectl wait --for=condition=complete --timeout=2m job/renewal
+        kubectl delete job renewal
+        """
+            .formatted(certificate));
+
+    assertThat(cluster.sh(certificate + " | openssl x509 -noout -checkend 31000000"))
+        .contains("will not expire");
+  }
+
+  @Test
   void aSandboxReachesNothingOfTheCluster() {
     String pod =
         cluster.sh(

@@ -82,7 +82,7 @@ class Http2ClientTest implements Leg.Listener {
     request(0);
     reply("200", false);
     frames.writeHeaders(
-        wire, STREAM, new DefaultHttp2Headers().set("trailer", "a"), 0, true, wire.newPromise());
+        wire, STREAM, new DefaultHttp2Headers().set("checksum", "a"), 0, true, wire.newPromise());
     frames.writeData(wire, 99, Unpooled.EMPTY_BUFFER, 0, false, wire.newPromise());
     origin.flush();
 
