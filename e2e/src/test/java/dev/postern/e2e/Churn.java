@@ -162,8 +162,11 @@ final class Churn {
       reply = NO_ANSWER;
     }
     statuses.computeIfAbsent(reply.status(), _ -> new LongAdder()).increment();
+    if (!List.of(0, 200, 201, 204, 404, 503).contains(reply.status())) {
+      System.out.println(Instant.now() + " " + reply);
+    }
     assertThat(reply.body()).doesNotContain("InternalError", Witness.MARK);
-    assertThat(reply.status()).as(reply.body()).isNotIn(401, 422);
+    assertThat(reply.status()).as(reply.body()).isNotIn(400, 401, 422);
     return reply;
   }
 }

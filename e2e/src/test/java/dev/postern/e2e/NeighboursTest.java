@@ -146,6 +146,11 @@ class NeighboursTest extends EndToEnd {
         .anyMatch(reply -> reply.contains("limit of 256 commands"))
         .contains("true");
     assertThat(abuser.run("echo quiet").output()).isEqualTo("quiet");
+    api.send("POST", abuser.path() + "/stop", "").ok();
+    await()
+        .untilAsserted(() ->
+            assertThat(stack.home().resolve("node/sandboxes/" + abuser.id() + "/commands"))
+                .isDirectoryNotContaining("glob:**.{out,err}"));
   }
 
   @Test

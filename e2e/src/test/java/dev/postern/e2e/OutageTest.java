@@ -24,6 +24,12 @@ class OutageTest extends EndToEnd {
   private final Box busy = witness.box("busy");
   private final Traffic traffic = Traffic.from(busy);
 
+  private final Box asleep = witness.box("asleep");
+
+  OutageTest() {
+    api.send("POST", asleep.path() + "/stop", "").ok();
+  }
+
   @AfterEach
   void noRequestFailedAndEverythingWorksAgain() {
     stack.up();
@@ -34,6 +40,7 @@ class OutageTest extends EndToEnd {
     busy.patch(Witness.config("busy", 2)).ok();
     assertThat(Witness.ask(busy)).isEqualTo(new Witness.Seen(2, 2));
     assertThat(Witness.ask(witness.box("later"))).isEqualTo(new Witness.Seen(0, 2));
+    assertThat(Witness.ask(asleep)).isEqualTo(new Witness.Seen(0, 2));
     traffic.assertUnharmed();
     assertThat(witness.wrongs()).isEmpty();
     assertThat(stack.logs()).doesNotContain(Witness.MARK);
@@ -106,6 +113,9 @@ class OutageTest extends EndToEnd {
 
   private void assertOnlySecretsAreOutOfReach(String cause) {
     assertChangesAreRefused(cause);
+    assertRefused(
+        "can't start for now",
+        () -> api.get(asleep.dataplaneUrl() + "/download?path=/etc/hostname"));
     assertThat(Witness.ask(busy)).isEqualTo(new Witness.Seen(0, 0));
     assertThat(api.box().status("https://plain.test")).isEqualTo(200);
   }

@@ -34,6 +34,7 @@ class SoakTest extends EndToEnd {
     System.out.println("Soaking for " + LENGTH.toMinutes() + " minutes, with -Dseed=" + SEED);
     List<Box> steady = List.of(witness.box("steady1"), witness.box("steady2"));
     soak(steady, LENGTH.dividedBy(15), () -> {});
+    Fault.pause(Duration.ofSeconds(20)); // for the deleted snapshots to be freed
     Traces traces = Traces.of(stack);
     List<Usage> levels = usages();
 

@@ -53,7 +53,7 @@ final class Ledger {
           files.sorted(Comparator.comparingLong(each -> each.toFile().lastModified())).toList()) {
         String name = file.getFileName().toString();
         if (name.contains(".")) {
-          Files.delete(file);
+          Files.deleteIfExists(file); // The last run's ledger may be erasing it too.
         } else {
           expire(name);
         }

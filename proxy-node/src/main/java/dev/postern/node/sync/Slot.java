@@ -9,6 +9,7 @@ import dev.postern.node.sync.State.Running;
 import dev.postern.node.sync.State.Stopped;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SandboxSpec;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -102,10 +103,15 @@ final class Slot {
       String reason = String.valueOf(e.getMessage());
       LOG.warnf("Sandbox %s could not be brought up to date: %s", id, reason);
       if (running().isEmpty()) {
-        state = new Failed(reason);
+        state = new Failed(reason, isOutage(e));
       }
       return report().toBuilder().setMessage(reason).build();
     }
+  }
+
+  private static boolean isOutage(Exception failure) {
+    Status.Code code = Status.fromThrowable(failure).getCode();
+    return code == Status.Code.UNAVAILABLE || code == Status.Code.DEADLINE_EXCEEDED;
   }
 
   private void apply(SandboxSpec spec) throws IOException {

@@ -17,7 +17,7 @@ sealed interface State {
   }
 
   /** Its last start or delete failed. It has no processes. */
-  record Failed(String reason) implements State {}
+  record Failed(String reason, boolean outage) implements State {}
 
   /** Erased, and remembered until the API has forgotten it. */
   record Deleted(long revision) implements State {}
@@ -33,8 +33,8 @@ sealed interface State {
               .setState(SandboxReport.State.STATE_STOPPED)
               .setRevision(revision)
               .setMessage(reason);
-      case Failed(String reason) ->
-          report.setState(SandboxReport.State.STATE_FAILED).setMessage(reason);
+      case Failed(String reason, boolean outage) ->
+          report.setState(SandboxReport.State.STATE_FAILED).setMessage(reason).setOutage(outage);
       case Deleted(long revision) ->
           report.setState(SandboxReport.State.STATE_DELETED).setRevision(revision);
     };

@@ -126,6 +126,9 @@ class Creation {
         || !sandboxes.markCreated(sandbox.id, sandbox.updatedAt)) {
       boolean deleted = !sandboxes.isWanted(sandbox.id);
       deletion.discard(sandbox.id);
+      if (report.getOutage() && !deleted) {
+        throw Enforcement.outage(report);
+      }
       throw deleted
           ? deletedMeanwhile()
           : ApiError.of(500, "CreationFailed", "the sandbox did not start: " + report.getMessage());

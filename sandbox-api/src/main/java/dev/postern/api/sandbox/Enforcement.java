@@ -55,6 +55,11 @@ public class Enforcement {
     return ApiError.unavailable("the call to the sandbox's node failed: " + e.getMessage());
   }
 
+  /** The same, if its node could not reach another service. */
+  static ApiError outage(SandboxReport report) {
+    return ApiError.unavailable("the sandbox can't start for now: " + report.getMessage());
+  }
+
   /** Applies these on all their nodes at once, and returns those that are not in force. */
   public List<Revision> missed(List<Revision> revisions, Occasion occasion) {
     List<CompletableFuture<List<Revision>>> byNode =

@@ -82,6 +82,9 @@ public class Lifecycle {
     if (Status.reportedBy(report).orElse(sandbox.status) != sandbox.status) {
       sandboxes.observe(report);
     }
+    if (report.getOutage()) {
+      throw Enforcement.outage(report);
+    }
     return report;
   }
 
