@@ -68,7 +68,7 @@ public final class AwsActions {
 
   /** An entry of {@code allow_credential_actions}. */
   public static String parse(String text) {
-    String[] parts = text.strip().split(":", 2);
+    String[] parts = Typed.strip(text).split(":", 2);
     String name = Ascii.toLowerCase(parts[0]) + (parts.length == 2 ? ":" + parts[1] : "");
     if (!NAME.matcher(name).matches()) {
       throw new InvalidInput(

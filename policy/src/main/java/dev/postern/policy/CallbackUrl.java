@@ -16,7 +16,7 @@ public record CallbackUrl(String text, boolean tls, Destination destination, Str
 
   /** An error never quotes the path or query, which may hold a token. */
   public static CallbackUrl parse(String typed) {
-    String text = typed.strip();
+    String text = Typed.strip(typed);
     Matcher url = URL.matcher(text);
     if (text.length() > MAX_LENGTH || !url.matches()) {
       throw new InvalidInput(

@@ -30,7 +30,7 @@ public final class Destinations {
     private static final Pattern RANGE = Pattern.compile("\\[?[0-9A-Fa-f:.]+]?/[0-9]+(?::.*)?");
 
     public static Entry parse(String text) {
-      String entry = text.strip();
+      String entry = Typed.strip(text);
       if (entry.isEmpty() || entry.length() > MAX_LENGTH) {
         throw new InvalidInput("an entry has 1 to " + MAX_LENGTH + " characters");
       }
@@ -60,6 +60,22 @@ public final class Destinations {
     }
   }
 
+  /** Adds up a list's regexes. Feed it while parsing: a few bytes can compile to megabytes. */
+  public static final class RegexSize {
+    private int instructions;
+
+    public void add(Entry entry) {
+      if (entry.hosts() instanceof HostRegex(var pattern)) {
+        instructions += pattern.programSize();
+      }
+      if (instructions > MAX_REGEX_INSTRUCTIONS) {
+        throw new InvalidInput(
+            "the regexes of a list compile to at most %d instructions, about one for each character"
+                .formatted(MAX_REGEX_INSTRUCTIONS));
+      }
+    }
+  }
+
   // Keyed by text: strings are comparable, so even keys made to collide are found quickly.
   private final Map<String, Entry> entries = new HashMap<>();
   private final List<Entry> regexes = new ArrayList<>();
@@ -70,18 +86,13 @@ public final class Destinations {
       throw new InvalidInput("a list holds at most " + MAX_ENTRIES + " entries");
     }
     ranges = new Ranges(list);
-    int instructions = 0;
+    var size = new RegexSize();
     for (Entry entry : list) {
       entries.put(entry.toString(), entry);
-      if (entry.hosts() instanceof HostRegex(var pattern)) {
+      if (entry.hosts() instanceof HostRegex) {
         regexes.add(entry);
-        instructions += pattern.programSize();
+        size.add(entry);
       }
-    }
-    if (instructions > MAX_REGEX_INSTRUCTIONS) {
-      throw new InvalidInput(
-          "the regexes of a list compile to at most %d instructions, about one for each character"
-              .formatted(MAX_REGEX_INSTRUCTIONS));
     }
   }
 

@@ -64,7 +64,7 @@ public final class GoogleActions {
   /** An entry of {@code allow_credential_actions}. */
   public static String parse(String text) {
     return ANY_METHOD.keySet().stream()
-        .filter(text.strip()::equalsIgnoreCase)
+        .filter(Typed.strip(text)::equalsIgnoreCase)
         .findFirst()
         .orElseThrow(
             () -> new InvalidInput("must be one of: " + String.join(", ", ANY_METHOD.keySet())));

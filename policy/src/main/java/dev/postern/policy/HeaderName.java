@@ -31,7 +31,7 @@ public record HeaderName(String value) {
   }
 
   public static HeaderName parse(String text) {
-    return new HeaderName(text.strip());
+    return new HeaderName(Typed.strip(text));
   }
 
   public String lowerCase() {

@@ -14,7 +14,7 @@ public final class HeaderValue {
 
   /** Drops the spaces and line ends around the value. An error never quotes it. */
   public static HeaderValue parse(String text) {
-    String value = text.strip();
+    String value = Typed.strip(text);
     if (value.length() > MAX_LENGTH) {
       throw new InvalidInput("a header value holds at most " + MAX_LENGTH + " characters");
     }

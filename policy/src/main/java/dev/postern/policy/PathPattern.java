@@ -10,7 +10,7 @@ public sealed interface PathPattern {
   boolean matches(String path);
 
   static PathPattern parse(String text) {
-    String pattern = text.strip();
+    String pattern = Typed.strip(text);
     if (pattern.isEmpty() || pattern.length() > 2_048) {
       throw new InvalidInput("a path has 1 to 2048 characters");
     }

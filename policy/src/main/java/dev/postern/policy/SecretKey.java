@@ -15,7 +15,7 @@ public record SecretKey(String value) {
   }
 
   public static SecretKey parse(String text) {
-    return new SecretKey(text.strip());
+    return new SecretKey(Typed.strip(text));
   }
 
   @Override

@@ -122,6 +122,20 @@ class ParsingTest {
     assertThat(new String(value.reveal(), UTF_8)).isEqualTo("{\"k\": \"A$1{A}\"} B$1{A}");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\ufeff%s\r\n", "%s\u00a0", "\u200b %s\u200b"})
+  void whatCannotBeSeenAroundPastedTextIsDropped(String pasted) {
+    Secret value = Template.parse("Bearer {A}").render(_ -> Secret.of(pasted.formatted("sk-1")));
+    assertThat(new String(value.reveal(), UTF_8)).isEqualTo("Bearer sk-1");
+    assertThat(PathPattern.parse(pasted.formatted("/v1/models"))).hasToString("/v1/models");
+    assertThat(Destinations.Entry.parse(pasted.formatted("a.test:22"))).hasToString("a.test:22");
+    assertThat(HostPattern.parse(pasted.formatted("*.a.test"))).hasToString("*.a.test");
+    assertThat(BoundHosts.pattern(pasted.formatted("*.a.test"))).hasToString("*.a.test");
+    assertThat(SecretKey.parse(pasted.formatted("KEY"))).hasToString("KEY");
+    assertThat(HeaderName.parse(pasted.formatted("X-Key"))).hasToString("X-Key");
+    assertThat(Method.parse(pasted.formatted("get"))).hasToString("GET");
+  }
+
   @Test
   void aSecretCannotEndItsHeader() {
     assertThatThrownBy(() -> Template.parse("{A}").render(_ -> Secret.of("sk-1\r\nX: y")))

@@ -17,13 +17,18 @@ final class Entries {
   private Entries() {}
 
   static List<String> destinations(Field field) {
-    var entries = field.list(Destinations.MAX_ENTRIES, e -> e.parse(Destinations.Entry::parse));
-    try {
-      var _ = new Destinations(entries); // It has limits on the list as a whole.
-    } catch (InvalidInput e) {
-      throw field.invalid(String.valueOf(e.getMessage()));
-    }
-    return entries.stream().map(Object::toString).toList();
+    var size = new Destinations.RegexSize();
+    return field.list(
+        Destinations.MAX_ENTRIES,
+        given -> {
+          Destinations.Entry entry = given.parse(Destinations.Entry::parse);
+          try {
+            size.add(entry);
+          } catch (InvalidInput e) {
+            throw field.invalid(String.valueOf(e.getMessage()));
+          }
+          return entry.toString();
+        });
   }
 
   static List<String> hosts(Field field) {

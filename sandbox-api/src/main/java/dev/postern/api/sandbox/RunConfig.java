@@ -1,6 +1,7 @@
 package dev.postern.api.sandbox;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.base.CharMatcher;
 import dev.postern.api.http.EnvVars;
 import dev.postern.api.http.Field;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -28,7 +29,11 @@ public record RunConfig(
   }
 
   public static @Nullable String workDir(Field field) {
-    String path = field.optional(given -> given.text(MAX_PATH_BYTES)).orElse("");
+    // A folder's name may end in a space, but a line end is from the file that it was read from.
+    String path =
+        CharMatcher.anyOf("\r\n")
+            .trimTrailingFrom(
+                field.optional(given -> given.text(MAX_PATH_BYTES)).orElse("").stripLeading());
     if (!path.isEmpty() && !path.startsWith("/")) {
       throw field.invalid("must be an absolute path");
     }

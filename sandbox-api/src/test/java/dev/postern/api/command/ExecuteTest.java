@@ -73,6 +73,12 @@ class ExecuteTest extends ApiTest {
   }
 
   @Test
+  void aFolderLosesTheLineEndOfTheFileThatItWasReadFrom() {
+    execute(TRUE + ", \"cwd\": \" /tmp/a \\r\\n\"");
+    assertThat(node.commands.getLast().getWorkDir()).isEqualTo("/tmp/a ");
+  }
+
+  @Test
   void aListNeedsNoShellAndTheTimeoutHasTwoNames() {
     execute(
         "\"command\": [\"ls\", \"a b\"], \"timeout_seconds\": 5, \"run_config\": {\"user\": \"0:0\"}");
