@@ -43,22 +43,28 @@ final class Attachment {
   void serve() {
     try (var input = Executors.newSingleThreadExecutor(Thread.ofVirtual().factory());
         var call = Context.ROOT.withCancellation()) {
-      Optional<Field> first = socket.receive();
+      Optional<ExecRequest> first = socket.receive().map(frame -> Frames.opening(frame, sandbox));
       if (first.isEmpty()) {
         return;
       }
-      ExecRequest request = Frames.opening(first.get(), sandbox);
+      ExecRequest request = first.get();
       Thread.startVirtualThread(call.wrap(() -> follow(request)));
       if (started.join()) {
-        for (var frame = socket.receive(); frame.isPresent(); frame = socket.receive()) {
-          Frames.steering(frame.get(), request).ifPresent(action -> steer(action, input));
-        }
+        while (passOn(request, input)) {}
       }
     } catch (ApiError e) {
       fail("InvalidRequest", String.valueOf(e.getMessage()));
     } finally {
       served.complete(true);
     }
+  }
+
+  /** False once the socket has closed. No frame's tree is held while the next is waited for. */
+  private boolean passOn(ExecRequest request, Executor input) {
+    Optional<Field> next = socket.receive();
+    next.flatMap(frame -> Frames.steering(frame, request))
+        .ifPresent(action -> steer(action, input));
+    return next.isPresent();
   }
 
   private void follow(ExecRequest request) {

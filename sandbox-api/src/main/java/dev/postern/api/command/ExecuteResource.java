@@ -9,6 +9,7 @@ import dev.postern.api.node.NodeClient;
 import dev.postern.api.sandbox.Lifecycle;
 import dev.postern.api.sandbox.Sandbox;
 import dev.postern.api.workspace.Caller;
+import dev.postern.proto.ExecRequest;
 import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -44,14 +45,10 @@ public class ExecuteResource {
           {"command": "echo $GREETING", "shell": "/bin/bash", "timeout": 60, "cwd": "/tmp", "env": {"GREETING": "hello"}}
           """)
   public Result execute(String name, InputStream body, RoutingContext http) {
-    Field request = JsonBody.read(body);
-    for (String key : List.of("pty", "command_id")) {
-      if (!request.get(key).isBlank()) {
-        throw request.get(key).invalid("needs the WebSocket, at execute/ws");
-      }
-    }
-    Command command = Command.read(request);
+    Command command = read(body);
     Sandbox sandbox = lifecycle.awake(caller.workspace(), name);
+    ExecRequest request = command.in(sandbox).build();
+    caller.allowance().keep(2L * request.getSerializedSize());
 
     // The command is killed if its client hangs up. Its output counts until the client has it.
     var answered = new CompletableFuture<Boolean>();
@@ -65,14 +62,24 @@ public class ExecuteResource {
     var stderr = new Output(outputPool);
     Context outer = call.attach();
     try {
-      return Result.collect(
-          nodes.exec(sandbox.current().node(), command.in(sandbox).build()), stdout, stderr);
+      return Result.collect(nodes.exec(sandbox.current().node(), request), stdout, stderr);
     } catch (StatusRuntimeException e) {
       throw explain(e.getStatus());
     } finally {
       call.detachAndCancel(outer, null);
       var _ = answered.thenRun(stdout::close).thenRun(stderr::close);
     }
+  }
+
+  /** The body's tree is garbage once this returns, however long the command runs. */
+  private static Command read(InputStream body) {
+    Field request = JsonBody.read(body);
+    for (String key : List.of("pty", "command_id")) {
+      if (!request.get(key).isBlank()) {
+        throw request.get(key).invalid("needs the WebSocket, at execute/ws");
+      }
+    }
+    return Command.read(request);
   }
 
   private static ApiError explain(Status status) {

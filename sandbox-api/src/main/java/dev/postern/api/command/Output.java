@@ -1,9 +1,6 @@
 package dev.postern.api.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.protobuf.ByteString;
-import java.io.ByteArrayOutputStream;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -17,7 +14,7 @@ final class Output implements AutoCloseable {
   private static final int MAX_BYTES = 8 << 20;
 
   private final Semaphore pool;
-  private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+  private ByteString kept = ByteString.EMPTY;
   private boolean truncated;
 
   /** The pool has one permit for each byte. */
@@ -35,16 +32,15 @@ final class Output implements AutoCloseable {
     }
     int taken = size - kept.size();
     truncated = taken < chunk.size();
-    kept.writeBytes(chunk.substring(0, taken).toByteArray());
+    kept = kept.concat(chunk.substring(0, taken));
   }
 
   boolean truncated() {
     return truncated;
   }
 
-  /** Bytes that are not UTF-8 become U+FFFD. */
-  String text() {
-    return kept.toString(UTF_8);
+  ByteString bytes() {
+    return kept;
   }
 
   String note(String stream) {

@@ -1,12 +1,19 @@
 package dev.postern.api.command;
 
+import com.google.protobuf.ByteString;
 import dev.postern.proto.ExecEvent;
 import dev.postern.proto.Exit;
 import io.grpc.Status;
 import java.util.Iterator;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 
 /** What a command printed, and how it ended. */
-record Result(String stdout, String stderr, int exitCode, boolean timedOut, boolean truncated) {
+record Result(
+    @Schema(implementation = String.class) Text stdout,
+    @Schema(implementation = String.class) Text stderr,
+    int exitCode,
+    boolean timedOut,
+    boolean truncated) {
   /** As timeout(1) exits. */
   private static final int TIMED_OUT = 124;
 
@@ -31,8 +38,8 @@ record Result(String stdout, String stderr, int exitCode, boolean timedOut, bool
             + stderr.note("stderr")
             + (exit.getTimedOut() ? "\npostern: the command timed out, and was killed\n" : "");
     return new Result(
-        stdout.text(),
-        stderr.text() + notes,
+        new Text(stdout.bytes()),
+        new Text(stderr.bytes().concat(ByteString.copyFromUtf8(notes))),
         exit.getTimedOut() ? TIMED_OUT : exit.getCode(),
         exit.getTimedOut(),
         stdout.truncated() || stderr.truncated());

@@ -95,6 +95,7 @@ public class EgressResource {
       return null;
     }
     EgressPage page = ask(box, node -> node.list(query.build()));
+    caller.allowance().take(2L * page.getSerializedSize());
     List<EventView> events = page.getEventsList().stream().map(EventView::of).toList();
     return new Events(
         events, page.getHasMore() ? Long.toString(events.getLast().id()) : null, page.getDropped());

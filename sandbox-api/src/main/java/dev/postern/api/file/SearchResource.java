@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
+import dev.postern.api.http.Allowance;
 import dev.postern.api.http.Described;
 import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
@@ -60,8 +61,10 @@ public class SearchResource {
   }
 
   private final FileCalls calls;
+  private final Allowance allowance;
 
-  SearchResource(FileCalls calls) {
+  SearchResource(FileCalls calls, Allowance allowance) {
+    this.allowance = allowance;
     this.calls = calls;
   }
 
@@ -127,9 +130,12 @@ public class SearchResource {
     http.addEndHandler(_ -> context.cancel(null));
     Context outer = context.attach();
     try {
-      return call.make(
-          place.node().withDeadlineAfter(Transfer.STALL_SECONDS, SECONDS),
-          search.setTarget(place.target()).build());
+      SearchReply reply =
+          call.make(
+              place.node().withDeadlineAfter(Transfer.STALL_SECONDS, SECONDS),
+              search.setTarget(place.target()).build());
+      allowance.take(2L * reply.getSerializedSize());
+      return reply;
     } catch (StatusException e) {
       throw Failure.READ.of(path, e);
     } finally {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -47,11 +48,15 @@ public final class JsonBody {
 
   private static Field read(InputStream body, int mebibytes) {
     try {
-      byte[] bytes = body.readNBytes((mebibytes << 20) + 1);
-      if (bytes.length > mebibytes << 20) {
+      int tooMany = (mebibytes << 20) + 1;
+      ByteString bytes =
+          body instanceof Admission.Body sent
+              ? sent.allowance.receive(sent, tooMany)
+              : ByteString.copyFrom(body.readNBytes(tooMany));
+      if (bytes.size() > mebibytes << 20) {
         throw ApiError.of(413, "PayloadTooLarge", "a body holds at most " + mebibytes + " MiB");
       }
-      return new Field(BODY, JSON.readTree(bytes));
+      return new Field(BODY, JSON.readTree(bytes.newInput()));
     } catch (JsonProcessingException e) {
       throw ApiError.invalid(BODY, faultOf(e));
     } catch (IOException _) {

@@ -30,6 +30,9 @@ public record ListQuery(
     String source, String labels, String bytes, List<String> statuses, Map<String, Sort> sorts) {
   private static final int MAX_PAGE_BYTES = 16 << 20;
 
+  /** Rows of short labels or entries take this many times their length, once they are loaded. */
+  private static final int ROW_GROWTH = 12;
+
   /** SQL that is never null, and how to read its value back from a cursor. */
   public record Sort(String sql, Function<String, Object> parse) {
     public static Sort ofText(String sql) {
@@ -80,6 +83,9 @@ public record ListQuery(
             .setMaxResults(asked.size() + 1)
             .list();
     Page page = shortened(asked, rest, query);
+    caller
+        .allowance()
+        .take(ROW_GROWTH * page.items(rest).stream().mapToLong(ListQuery::sizeOf).sum());
     Optional<String> next =
         page.last(rest)
             .map(row ->
@@ -96,7 +102,7 @@ public record ListQuery(
   private static Page shortened(Page page, List<Object[]> rest, Query query) {
     long total = 0;
     for (int count = 0; count < page.items(rest).size(); count++) {
-      total += ((Number) rest.get(count)[2]).longValue();
+      total += sizeOf(rest.get(count));
       if (total > MAX_PAGE_BYTES && count > 0) {
         if (query.text(query.either("page_size", "limit")).isEmpty()) {
           throw Query.invalid("page_size", "is required, since this list is over 16 MiB");
@@ -105,6 +111,10 @@ public record ListQuery(
       }
     }
     return page;
+  }
+
+  private static long sizeOf(Object[] row) {
+    return ((Number) row[2]).longValue();
   }
 
   private void filter(Caller caller, Query query, Conditions where) {

@@ -15,6 +15,7 @@ import dev.postern.policy.InvalidInput;
 import dev.postern.policy.Secret;
 import dev.postern.policy.SecretKey;
 import dev.postern.policy.ServiceAccount;
+import dev.postern.policy.Typed;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
@@ -40,6 +41,9 @@ public class SecretResource {
   private static final int MAX_BATCH = 100;
   private static final int MAX_HOSTS = 256;
   private static final int MAX_VALUE_BYTES = 64 << 10;
+
+  /** The memory that one secret's hosts may take, as a message and as text. */
+  private static final long MAX_HOSTS_BYTES = MAX_HOSTS * 512;
 
   record Listed(String key) {}
 
@@ -89,6 +93,9 @@ public class SecretResource {
             .filter(key -> key.compareTo(page.cursor().orElse("")) > 0)
             .skip(page.offset())
             .toList();
+    if (withHosts) {
+      caller.allowance().await(page.items(rest).size() * MAX_HOSTS_BYTES);
+    }
     Map<String, List<String>> hosts =
         withHosts ? vault.hosts(workspace(), page.items(rest)) : Map.of();
     return new Listing(
@@ -164,7 +171,7 @@ public class SecretResource {
   /** Any text may be stored, but not over a value in use if no rule could use the new one. */
   private Secret secret(String key, Field value) {
     String text = value.text(MAX_VALUE_BYTES);
-    if (text.isBlank()) {
+    if (Typed.strip(text).isEmpty()) {
       throw value.invalid("must not be empty");
     }
     Optional<String> unfit = InvalidInput.faultOf(() -> HeaderValue.parse(text));

@@ -2,6 +2,7 @@ package dev.postern.api.workspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.api.http.Allowance;
 import dev.postern.api.http.ApiError;
 import jakarta.enterprise.context.RequestScoped;
 import java.util.UUID;
@@ -10,7 +11,16 @@ import org.jspecify.annotations.Nullable;
 /** Who makes the current request. */
 @RequestScoped
 public class Caller {
+  private final Allowance allowance;
   private @Nullable ApiKey key;
+
+  public Caller(Allowance allowance) {
+    this.allowance = allowance;
+  }
+
+  public Allowance allowance() {
+    return allowance;
+  }
 
   public UUID workspace() {
     return admitted().workspaceId;
@@ -34,6 +44,7 @@ public class Caller {
 
   void admit(ApiKey key) {
     this.key = key;
+    allowance.chargeTo(key.workspaceId);
   }
 
   private ApiKey admitted() {

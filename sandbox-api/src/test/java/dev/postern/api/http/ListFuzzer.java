@@ -39,7 +39,7 @@ public final class ListFuzzer {
           "\\b(select|id|at|name|size|sort_key|labels|status|created_by|from|t|and|order|by|asc|desc|as"
               + "|cast|bigint|strpos|lower|jsonb_extract_path_text|is|not|null)\\b|:p\\d+|[ (),<>=01]");
   private static final Caller CALLER =
-      new Caller() {
+      new Caller(new Allowance(new Budgets())) {
         @Override
         public UUID workspace() {
           return new UUID(0, 1);
