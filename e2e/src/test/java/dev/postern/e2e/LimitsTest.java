@@ -410,7 +410,7 @@ class LimitsTest extends EndToEnd {
   }
 
   @Test
-  void aClientThatReadsNoAnswerShutsNoOneOutAndWhatItHeldIsFreed() throws IOException {
+  void anUnreadAnswerShutsNoOneOutAndNoTransferOutlastsAMinute() throws IOException {
     fillSnapshots(1_000, "FAILED", map(128, 120).replace('\'', '"'));
     String listing = "GET " + SNAPSHOTS + "?page_size=1000";
     assertThat(statusOf(open(listing, "Accept: */*", ""))).isEqualTo(200);
@@ -418,6 +418,17 @@ class LimitsTest extends EndToEnd {
     assertThat(statusOf(open(listing, "Accept: */*", ""))).isEqualTo(429);
     call(api, "POST", Api.BOXES, "{'x': '" + x(MIB) + "'}").ok();
     hangUp();
+    await().atMost(SDK_TIMEOUT).until(() -> statusOf(open(listing, "Accept: */*", "")) == 200);
+
+    Socket dripping = open("POST " + Api.BOXES, "Content-Length: 1000", "{");
+    await()
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofSeconds(2))
+        .until(() -> {
+          dripping.getOutputStream().write(' ');
+          return dripping.getInputStream().available() > 0;
+        });
+    assertThat(statusOf(dripping)).isEqualTo(408);
     await().atMost(SDK_TIMEOUT).until(() -> statusOf(open(listing, "Accept: */*", "")) == 200);
   }
 

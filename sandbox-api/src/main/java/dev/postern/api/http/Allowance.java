@@ -1,6 +1,7 @@
 package dev.postern.api.http;
 
 import com.google.protobuf.ByteString;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.context.RequestScoped;
@@ -89,8 +90,7 @@ public class Allowance {
   /** A client that does not read its answer must not hold memory for ever. */
   void startAnswer(RoutingContext http) {
     if (working > 0) {
-      long timer =
-          http.vertx().setTimer(TRANSFER.toMillis(), _ -> http.request().connection().close());
+      long timer = http.vertx().setTimer(TRANSFER.toMillis(), _ -> drop(http));
       stopClock = () -> http.vertx().cancelTimer(timer);
     }
   }
@@ -117,6 +117,11 @@ public class Allowance {
       throw busy();
     }
     working = share;
+  }
+
+  /** The connection's own {@code close} would wait for the client to read what is queued. */
+  private static void drop(RoutingContext http) {
+    var _ = ((ConnectionBase) http.request().connection()).channelHandlerContext().close();
   }
 
   private static ApiError busy() {
