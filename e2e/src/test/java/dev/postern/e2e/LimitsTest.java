@@ -357,7 +357,7 @@ class LimitsTest extends EndToEnd {
   }
 
   @Test
-  void manyOfTheLargestCreatesAtOnceAreServedOrAskedToWait() {
+  void manyOfTheLargestCreatesAndGetsAtOnceAreServedOrAskedToWait() {
     String paths = each(1_000, i -> "'/%012d'".formatted(i));
     String rules =
         each(
@@ -369,6 +369,8 @@ class LimitsTest extends EndToEnd {
         ("{'proxy_config': {'rules': [" + rules + "]}}").replace('\'', '"').getBytes(UTF_8);
 
     assertServedOrAskedToWait(64, 201, "POST " + Api.BOXES, body);
+    assertServedOrAskedToWait(
+        64, 200, "GET " + Api.BOXES + "/" + own.boxes().getFirst().id(), new byte[0]);
   }
 
   @Test

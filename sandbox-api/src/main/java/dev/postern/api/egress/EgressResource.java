@@ -124,6 +124,7 @@ public class EgressResource {
     ExplainRequest.Builder request =
         Question.read(JsonBody.read(body)).setSandboxId(box.sandbox().toString());
     if (box.status() == dev.postern.api.sandbox.Status.STOPPED) {
+      caller.allowance().await(configs.memoryOf(box.sandbox()));
       request.setRules(configs.rulesOf(box.sandbox()));
     }
     Explanation answer = ask(box, node -> node.explain(request.build()));

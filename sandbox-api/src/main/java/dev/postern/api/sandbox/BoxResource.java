@@ -103,7 +103,7 @@ public class BoxResource {
   @Path("{name}")
   @Described("Get a box, by name or id")
   public Box get(String name) {
-    return view(configs.of(named(name).id));
+    return view(configs.of(withRoomForConfig(name).id));
   }
 
   @PATCH
@@ -116,7 +116,7 @@ public class BoxResource {
           """)
   public Box update(String name, InputStream body) {
     Field request = JsonBody.readLarge(body);
-    Sandbox sandbox = named(name);
+    Sandbox sandbox = withRoomForConfig(name);
     return view(reconfiguration.apply(sandbox, UpdateRequest.read(request, caller.key(), sandbox)));
   }
 
@@ -133,7 +133,7 @@ public class BoxResource {
   @ResponseStatus(202)
   @Described("Start a stopped box")
   public Box start(String name) {
-    Sandbox sandbox = named(name);
+    Sandbox sandbox = withRoomForConfig(name);
     lifecycle.start(sandbox);
     return view(configs.of(sandbox.id));
   }
@@ -183,6 +183,12 @@ public class BoxResource {
 
   private Sandbox named(String name) {
     return sandboxes.get(caller.workspace(), name);
+  }
+
+  private Sandbox withRoomForConfig(String name) {
+    Sandbox sandbox = named(name);
+    caller.allowance().await(configs.memoryOf(sandbox.id));
+    return sandbox;
   }
 
   private Box view(Configured box) {

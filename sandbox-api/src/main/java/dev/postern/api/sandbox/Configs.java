@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 @Transactional
 public class Configs {
   private static final int MAX_LISTED_BYTES = 64 << 10;
+  private static final long GROWTH = 12;
   private static final String CONFIGURED =
       "select s, c.document from Sandbox s join fetch s.node"
           + " join StoredConfig c on c.sandboxId = s.id where ";
@@ -44,6 +45,17 @@ public class Configs {
         .setParameter(1, sandbox)
         .uniqueResultOptional()
         .orElseThrow(() -> Sandboxes.notFound(sandbox.toString()));
+  }
+
+  /** About how much memory its config takes once it is loaded. */
+  public long memoryOf(UUID sandbox) {
+    return GROWTH
+        * session
+            .createSelectionQuery(
+                "select bytes from StoredConfig where sandboxId = ?1", Integer.class)
+            .setParameter(1, sandbox)
+            .uniqueResultOptional()
+            .orElse(0);
   }
 
   public RuleSet rulesOf(UUID sandbox) {
