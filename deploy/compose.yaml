@@ -32,7 +32,7 @@ services:
     <<: *support
     build: {<<: *build, target: support}
     restart: "no"
-    command: [/opt/postern/bootstrap/credentials, /credentials, postgres, vault]
+    command: &make-credentials [/opt/postern/bootstrap/credentials, /credentials, postgres, vault]
     network_mode: none
     volumes: &credentials
       - ca:/credentials/ca
@@ -45,7 +45,9 @@ services:
 
   renewal:
     <<: *support
-    command: [/opt/postern/bootstrap/daily, /opt/postern/bootstrap/credentials, /credentials, postgres, vault]
+    # At its start too, since the machine may never be up for a day.
+    entrypoint: [sh, -c, '"$$@"; exec /opt/postern/bootstrap/daily "$$@"', "-"]
+    command: *make-credentials
     depends_on: *after-setup
     network_mode: none
     volumes: *credentials

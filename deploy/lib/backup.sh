@@ -28,16 +28,17 @@ back_up() {
   [[ ! -e $dir ]] || die "$dir exists; name a new folder"
   enter_home
   { running postgres && running vault; } || die "a backup needs PostgreSQL and Vault; run: up postgres vault"
-  rm -rf "$dir.new"
-  mkdir -p "$dir.new"
-  tar --create --file="$dir.new/keys.tar" "${KEY_FILES[@]}"
-  with_database with_vault vault/keys "$deploy/bootstrap/back-up" "$dir.new"
+  mkdir -p "$(dirname "$dir")"
+  draft=$(mktemp --directory "$dir.XXXXXX")
+  trap 'rm -rf "$draft"' EXIT
+  tar --create --file="$draft/keys.tar" "${KEY_FILES[@]}"
+  with_database with_vault vault/keys "$deploy/bootstrap/back-up" "$draft"
   # Afterwards, so that it has all that the database names. Status 1 says that a box wrote meanwhile.
-  node_tar --create --sparse --file="$dir.new/node.tar" --warning=no-file-{ignored,changed,removed} \
+  node_tar --create --sparse --file="$draft/node.tar" --warning=no-file-{ignored,changed,removed} \
     --no-wildcards-match-slash --anchored --exclude={'sandboxes/*/work/*','snapshots/.*','snapshots/*/layers'} \
     sandboxes snapshots || (($? == 1))
-  sync --file-system "$dir.new"
-  mv "$dir.new" "$dir"
+  sync --file-system "$draft"
+  mv "$draft" "$dir"
   say "The backup is in $dir. Its keys.tar opens every secret in it: keep that apart."
 }
 
@@ -49,6 +50,7 @@ restore() {
   done
   [[ -z $(ls -A "$home" 2>/dev/null) ]] || die "$home is not empty; a restore needs a new POSTERN_HOME"
   enter_home
+  trap 'stop vault; stop postgres INT' EXIT
   claim_ports
   start_vault
   start_postgres
@@ -59,8 +61,6 @@ restore() {
   VAULT_ADDR=$(vault_url) "$deploy/bootstrap/vault" run/vault.keys 2>>logs/vault.log || fail vault "could not be prepared"
   with_vault run/vault.keys vault operator raft snapshot restore -force "$dir/vault.snapshot"
   await vault is_sealed
-  stop vault
-  stop postgres INT
   mkdir node
   node_tar --extract --preserve-permissions --file="$dir/node.tar"
   tar --extract --no-same-owner --file="$dir/keys.tar" # Last, since up refuses a stack without them.

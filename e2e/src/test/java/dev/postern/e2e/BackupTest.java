@@ -56,8 +56,8 @@ class BackupTest extends EndToEnd {
     original.command("backup", backup.toString()).output();
 
     assertThat(original.command("restore", backup.toString()).stderr()).contains("is not empty");
-    original.down();
-    Host.run("rm", "-rf", original.home().toString()).output();
+    // The original runs on, as in a drill, but without the snapshots that the copy must not borrow.
+    Host.run("rm", "-rf", original.home().resolve("node/snapshots").toString()).output();
     Belongings.assertKept(restore(backup).api(), internet);
   }
 

@@ -63,8 +63,9 @@ public class PeerCalls {
     try {
       return (T) guard.get(() -> attempt(circuit, call), Object.class);
     } catch (CircuitBreakerOpenException e) {
-      throw failure(Status.UNAVAILABLE, "it keeps failing: " + outages.getOrDefault(circuit, "no answer"), e);
-    
+      throw failure(
+          Status.UNAVAILABLE, "it keeps failing: " + outages.getOrDefault(circuit, "no answer"), e);
+
     } catch (TimeoutException e) {
       throw failure(Status.DEADLINE_EXCEEDED, "it did not answer in time", e);
     }
@@ -101,6 +102,7 @@ public class PeerCalls {
         .withRetry()
         .whenException(PeerCalls::isUnavailable)
         .maxRetries(2)
+        .maxDuration(kind.timeoutSeconds / 2, SECONDS) // so that slow failures don't add up
         .delay(100, MILLIS)
         .jitter(50, MILLIS)
         .done();

@@ -40,9 +40,19 @@ final class Backlog {
   static void check(Collection<SandboxGate> gates) {
     if (Buffers.areScarce()) {
       gates.stream().map(gate -> Map.entry(gate, gate.backlog())).toList().stream()
-          .max(Comparator.comparingLong(each -> each.getValue().syncUninterruptibly().getNow()))
+          .max(Comparator.comparing(each -> each.getValue().syncUninterruptibly().getNow()))
           .ifPresent(largest -> largest.getKey().shedBacklog().syncUninterruptibly());
     }
+  }
+
+  /**
+   * What a sandbox's sockets hold. One that is seen to hold enough to be the cause outranks every
+   * guess.
+   */
+  static long rank(List<Channel> sockets) {
+    long all = sockets.stream().mapToLong(Backlog::estimate).sum();
+    long seen = all - (long) UNSEEN_BYTES * sockets.size();
+    return seen > Runtime.getRuntime().maxMemory() / 8 ? Integer.MAX_VALUE + seen : all;
   }
 
   /** Those of one sandbox's sockets that must go. */
@@ -62,7 +72,7 @@ final class Backlog {
     return excess;
   }
 
-  static long estimate(Channel socket) {
+  private static long estimate(Channel socket) {
     long own = socket.isWritable() && socket.config().isAutoRead() ? UNSEEN_BYTES : STALLED_BYTES;
     for (var handler : socket.pipeline()) {
       own += handler.getValue() instanceof Holding holding ? holding.heldBytes() : 0;

@@ -255,7 +255,7 @@ final class SandboxGate implements Proxy.Gate {
   }
 
   Future<Long> backlog() {
-    return loop.submit(() -> sockets().mapToLong(Backlog::estimate).sum());
+    return loop.submit(() -> Backlog.rank(sockets().toList()));
   }
 
   /** For when the node is short of buffers. */

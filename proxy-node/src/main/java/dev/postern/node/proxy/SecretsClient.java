@@ -8,17 +8,13 @@ import dev.postern.proto.ResolveReply;
 import dev.postern.proto.ResolveRequest;
 import dev.postern.proto.SignIntermediateReply;
 import dev.postern.proto.SignIntermediateRequest;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import jakarta.inject.Singleton;
 import java.util.function.Function;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
-import org.jboss.logging.Logger;
 
 /** The secrets service, as a node uses it. Its calls block. */
 @Singleton
 class SecretsClient implements Authority.Root, Resolved.Source {
-  private static final Logger LOG = Logger.getLogger(SecretsClient.class);
 
   private final PeerCalls calls;
   private final String address;
@@ -31,17 +27,7 @@ class SecretsClient implements Authority.Root, Resolved.Source {
   @Override
   public ResolveReply resolve(String bindingId) {
     var request = ResolveRequest.newBuilder().setBindingId(bindingId).build();
-    try {
-      return call(secrets -> secrets.resolve(request));
-    } catch (StatusRuntimeException e) {
-      if (e.getStatus().getCode() != Status.Code.NOT_FOUND) {
-        throw e;
-      }
-      // Vault and the database were restored from different moments. Only its rules need fail.
-      LOG.warnf(
-          "Vault lacks the binding %s: its sandbox needs its proxy_config sent again", bindingId);
-      return ResolveReply.getDefaultInstance();
-    }
+    return call(secrets -> secrets.resolve(request));
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
@@ -88,6 +89,11 @@ public class Host {
   /** The root folder of the default snapshot's current version. It never changes. */
   Path snapshot() {
     return snapshot;
+  }
+
+  /** Tells this node from others on the machine, such as one that was restored from its backup. */
+  String tag() {
+    return HexFormat.of().toHexDigits(stateDir.toString().hashCode());
   }
 
   List<Path> sharedDirs() {

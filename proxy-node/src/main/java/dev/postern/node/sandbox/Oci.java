@@ -70,7 +70,7 @@ final class Oci {
     if (!ids.isSingle()) {
       // Relative to the node's cgroup, or in version 2 to its parent, whose limits then hold for
       // all.
-      linux.put("cgroupsPath", "postern-" + spec.getId());
+      linux.put("cgroupsPath", "postern-" + spec.getId() + "-" + host.tag());
       linux.set("resources", resources(spec.getLimits()));
       linux.withObject("/sysctl").put("net.ipv4.ping_group_range", "0 " + (ids.size() - 1));
     }

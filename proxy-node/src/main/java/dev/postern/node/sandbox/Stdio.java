@@ -6,6 +6,9 @@ import dev.postern.node.sandbox.linux.Task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +22,7 @@ final class Stdio {
   private final List<Pipe> outputs = new ArrayList<>();
 
   private @Nullable Pipe input;
-  private volatile @Nullable Standby standby;
+  private final Map<Pipe, Standby> standbys = new ConcurrentHashMap<>();
 
   /** Gives a process that is about to start its pipes. */
   void attach(ProcessBuilder process, boolean withInput) throws IOException {
@@ -77,14 +80,18 @@ final class Stdio {
 
   /** Lets the command write on if the node dies. A terminal would hang up all the same. */
   void safeguard() {
-    if (standby == null && outputs.size() == 2) {
-      try {
-        standby = Standby.on(outputs.get(0), outputs.get(1));
-      } catch (IOException e) {
-        LOG.warnf(
-            "A command's processes may die as they write, once the node stops reading: %s", e);
+    outputs.forEach(this::standbyFor);
+  }
+
+  private Optional<Standby> standbyFor(Pipe pipe) {
+    try {
+      if (!isTerminal() && !standbys.containsKey(pipe)) {
+        standbys.put(pipe, Standby.on(pipe));
       }
+    } catch (IOException e) {
+      LOG.warnf("A command's processes may die as they write, once the node stops reading: %s", e);
     }
+    return Optional.ofNullable(standbys.get(pipe));
   }
 
   /**
@@ -92,16 +99,14 @@ final class Stdio {
    */
   void close(Cgroups sandbox) {
     dropInput();
-    if (outputs.stream().anyMatch(pipe -> pipe.read().isPresent())) {
-      safeguard();
-    }
-    outputs.forEach(Pipe::close);
-    try {
-      if (standby != null) {
-        standby.release(sandbox);
+    for (Pipe pipe : outputs) {
+      try (pipe) {
+        if (pipe.read().isPresent()) {
+          standbyFor(pipe).ifPresent(standby -> standby.release(sandbox));
+        } else {
+          Optional.ofNullable(standbys.get(pipe)).ifPresent(Standby::dismiss);
+        }
       }
-    } catch (IOException e) {
-      LOG.debugf("A sandbox ended before its output was drained: %s", e);
     }
   }
 

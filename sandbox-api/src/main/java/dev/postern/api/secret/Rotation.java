@@ -28,6 +28,7 @@ import java.util.UUID;
  */
 @Singleton
 public class Rotation {
+  private static final Duration PROMPT = Duration.ofSeconds(2);
   private static final Duration PATIENCE = Duration.ofSeconds(4);
 
   private final SecretsClient vault;
@@ -45,10 +46,14 @@ public class Rotation {
     Actor actor = caller.actor();
     UUID workspace = caller.workspace();
     SecretChange change = begin(workspace, edits.keySet());
+    Instant begun = Instant.now();
     try {
       actor.attempt(Maps.transformValues(edits, Edit::action), () -> vault.write(workspace, edits));
     } catch (ApiError e) {
-      changes.fail(change);
+      // One that has timed out may yet land, so it keeps others waiting until it has expired.
+      if (Instant.now().isBefore(begun.plus(PROMPT))) {
+        changes.fail(change);
+      }
       throw e;
     }
     SecretUsers.Revised revised = changes.finish(change);

@@ -21,6 +21,6 @@ class SecretChange {
   /** By when the write has ended, one way or the other. */
   Instant dueAt;
 
-  /** Until when other writes of these secrets wait, unless its call has returned. */
+  /** Until when other writes of these secrets wait. */
   @Nullable Instant writingUntil;
 }

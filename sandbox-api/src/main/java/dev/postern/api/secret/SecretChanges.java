@@ -47,7 +47,7 @@ class SecretChanges implements PanacheRepositoryBase<SecretChange, UUID> {
     return Optional.of(change);
   }
 
-  /** It may have been written in part, or may yet be, so it stays until it is due. */
+  /** It may have been written in part, so it stays until it is due. */
   void fail(SecretChange change) {
     update("writingUntil = null where id = ?1", change.id);
   }

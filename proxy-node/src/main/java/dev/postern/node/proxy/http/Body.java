@@ -61,6 +61,7 @@ final class Body {
         && chunk.content().isReadable()
         && (size > MAX_REPLAY_BYTES
             || budget.held() > MAX_REPLAY_BYTES_IN_ALL
+            || !budget.isPlentiful()
             || keep(chunk.content()).isPresent())) {
       forget();
     }

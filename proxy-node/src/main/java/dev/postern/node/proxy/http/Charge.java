@@ -12,12 +12,24 @@ final class Charge {
   private static final int REQUEST_BYTES = 1_024;
 
   private static final int FIELD_BYTES = 128;
+  private static final int ORDINARY_REPLY_BYTES = 16 * 1024;
 
   private final Budget.Share budget;
+  private final long free;
   private long held;
 
-  Charge(Budget.Share budget) {
+  private Charge(Budget.Share budget, long free) {
     this.budget = budget;
+    this.free = free;
+  }
+
+  static Charge forSandbox(Budget.Share budget) {
+    return new Charge(budget, 0);
+  }
+
+  /** The origin has done its work by now, so an ordinary reply is never refused. */
+  static Charge forOrigin(Budget.Share budget) {
+    return new Charge(budget, ORDINARY_REPLY_BYTES);
   }
 
   /** A head is kept as it came, and again as it goes on. */
@@ -34,10 +46,11 @@ final class Charge {
   }
 
   Optional<Refusal> raiseTo(long bytes) {
-    return set(Math.max(held, bytes));
+    return set(Math.max(held + free, bytes));
   }
 
-  Optional<Refusal> set(long bytes) {
+  Optional<Refusal> set(long weight) {
+    long bytes = Math.max(0, weight - free);
     if (bytes < held) {
       budget.giveBack(held - bytes);
     }

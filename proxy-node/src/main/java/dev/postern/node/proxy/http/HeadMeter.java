@@ -1,6 +1,5 @@
 package dev.postern.node.proxy.http;
 
-import dev.postern.node.proxy.upstream.Budget;
 import dev.postern.policy.Reason;
 import dev.postern.policy.Refusal;
 import io.netty.buffer.ByteBuf;
@@ -47,8 +46,8 @@ final class HeadMeter {
   private boolean closed;
 
   /** {@code waiting} counts the parts that were read ahead of their turn. */
-  HeadMeter(Budget.Share budget, IntSupplier waiting, Consumer<Refusal> onRefusal) {
-    charge = new Charge(budget);
+  HeadMeter(Charge charge, IntSupplier waiting, Consumer<Refusal> onRefusal) {
+    this.charge = charge;
     this.waiting = waiting;
     this.onRefusal = onRefusal;
   }

@@ -51,7 +51,7 @@ final class Http1Client extends Http1Leg {
 
   Http1Client(Channel channel, Budget.Share budget, Consumer<Http1Client> onIdle) {
     super(channel);
-    decoder = new Decoder(new HeadMeter(budget, () -> 0, _ -> breakOff()));
+    decoder = new Decoder(new HeadMeter(Charge.forOrigin(budget), () -> 0, _ -> breakOff()));
     this.onIdle = onIdle;
     // An origin may refuse an upload and close: its reply must outlive our failed write.
     channel.config().setAutoClose(false).setAutoRead(true);

@@ -278,7 +278,7 @@ final class Http1Server extends Http1Leg {
 
   private final class Decoder extends HttpRequestDecoder {
     private final HeadMeter meter =
-        new HeadMeter(session.bodies(), waiting::size, Http1Server.this::refuse);
+        new HeadMeter(Charge.forSandbox(session.bodies()), waiting::size, Http1Server.this::refuse);
 
     Decoder() {
       super(limits());

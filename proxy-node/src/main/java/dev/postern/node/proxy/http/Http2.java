@@ -73,7 +73,7 @@ final class Http2 extends AbstractHttp2ConnectionHandlerBuilder<Http2Link, Http2
             .encoderEnforceMaxRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)
             .gracefulShutdownTimeoutMillis(0)
             .build();
-    channel.pipeline().addLast(new Outbox(new Charge(budget), end::onLimit), link);
+    channel.pipeline().addLast(new Outbox(Charge.forSandbox(budget), end::onLimit), link);
     try {
       // So wide that streams that are stalled never hold up one that isn't.
       state

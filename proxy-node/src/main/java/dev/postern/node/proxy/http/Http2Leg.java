@@ -58,7 +58,10 @@ abstract class Http2Leg extends Leg {
   Http2Leg(Http2Link link) {
     super(link.channel());
     this.link = link;
-    charge = new Charge(link.budget());
+    charge =
+        link.connection().isServer()
+            ? Charge.forSandbox(link.budget())
+            : Charge.forOrigin(link.budget());
     lastWrite = channel.newSucceededFuture();
   }
 

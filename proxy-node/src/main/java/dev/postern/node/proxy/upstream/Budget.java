@@ -11,11 +11,13 @@ import java.util.concurrent.atomic.AtomicLong;
  * while it holds less than is free, so however many are greedy, some is left for the next.
  */
 public final class Budget {
+  private final long total;
   private final AtomicLong free;
   private final long maxEach;
   private final String unit;
 
   private Budget(long total, long maxEach, String unit) {
+    this.total = total;
     free = new AtomicLong(total);
     this.maxEach = maxEach;
     this.unit = unit;
@@ -74,6 +76,11 @@ public final class Budget {
     public void giveBack(long amount) {
       held -= amount;
       free.addAndGet(amount);
+    }
+
+    /** Whether the node has half of it left, and so enough for what is optional. */
+    public boolean isPlentiful() {
+      return free.get() > total / 2;
     }
 
     public long held() {

@@ -2,8 +2,6 @@ package dev.postern.node.proxy.upstream;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import dev.postern.policy.Address;
 import dev.postern.policy.AddressGuard;
 import dev.postern.policy.Destination;
@@ -15,9 +13,11 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -40,8 +40,8 @@ public final class Dialer {
   /** Each costs a query, and a place in the resolver's cache for up to five minutes. */
   private static final int MAX_HOSTS = 4_096;
 
-  /** Each may tie up one of the node's ports to that host for a minute, and Linux has 28,232. */
-  private static final int MAX_DIALS = 12_000;
+  /** Each may tie up one of the node's ports to an address for a minute, and Linux has 28,232. */
+  private static final int MAX_DIALS = 16_384;
 
   private final Uplink uplink;
   private final EventLoop loop;
@@ -49,7 +49,8 @@ public final class Dialer {
   private final Function<Destination, Verdict<?>> policy;
   private final Map<Channel, Route> open = new HashMap<>();
   private final Budget.Share sockets;
-  private Multiset<Host> dials = HashMultiset.create();
+  private Set<Host> hosts = new HashSet<>();
+  private int dials;
   private long minuteBegan = System.nanoTime();
 
   public Dialer(
@@ -92,17 +93,18 @@ public final class Dialer {
   private Optional<Refusal> count(Host host) {
     if (System.nanoTime() - minuteBegan > MINUTES.toNanos(1)) {
       minuteBegan = System.nanoTime();
-      dials = HashMultiset.create();
+      hosts = new HashSet<>();
+      dials = 0;
     }
-    int before = dials.count(host);
-    if (before == MAX_DIALS || (before == 0 && dials.elementSet().size() == MAX_HOSTS)) {
+    if (dials == MAX_DIALS || (hosts.size() == MAX_HOSTS && !hosts.contains(host))) {
       return Optional.of(
           new Refusal(
               Reason.LIMIT_REACHED,
-              "in a minute, a sandbox may connect to %d different hosts, and %d times to each"
-                  .formatted(MAX_HOSTS, MAX_DIALS)));
+              "in a minute, a sandbox may open %d connections, to %d different hosts"
+                  .formatted(MAX_DIALS, MAX_HOSTS)));
     }
-    dials.add(host);
+    hosts.add(host);
+    dials++;
     return Optional.empty();
   }
 

@@ -48,7 +48,7 @@ class HeadMeterTest implements Leg.Listener {
         download,
         "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n"
             + ("2000\r\n" + "\n".repeat(0x2000) + "\r\n").repeat(600));
-    assertThat(budget.held()).isBetween(1L, 2_000L);
+    assertThat(budget.held()).isZero();
 
     List<EmbeddedChannel> stalled = Stream.generate(this::awaitingReply).limit(5).toList();
     stalled.forEach(
@@ -62,6 +62,21 @@ class HeadMeterTest implements Leg.Listener {
   }
 
   @Test
+  void anOrdinaryReplyPassesThoughTheBudgetIsSpent() {
+    budget.overdraw(1 << 20);
+    EmbeddedChannel origin = awaitingReply();
+
+    arrive(
+        origin,
+        "HTTP/1.1 204 OK\r\n"
+            + "x-header: some value of an ordinary length\r\n".repeat(50)
+            + "\r\n");
+
+    assertThat(heard).containsExactly("head", "chunk");
+    origin.finishAndReleaseAll();
+  }
+
+  @Test
   void whatFollowsASwitchIsPassedOnAndIsNoHead() {
     EmbeddedChannel origin = awaitingReply();
 
@@ -69,7 +84,7 @@ class HeadMeterTest implements Leg.Listener {
     arrive(origin, "\n".repeat(100_000));
 
     assertThat(heard).startsWith("head", "chunk").doesNotContain("BROKEN");
-    assertThat(budget.held()).isLessThan(2_000);
+    assertThat(budget.held()).isZero();
     origin.finishAndReleaseAll();
   }
 
