@@ -134,6 +134,22 @@ class ComposeTest {
   }
 
   @Test
+  void aCertificateNearItsEndIsRenewedWhenTheEngineStartsTheRenewalAgain() {
+    String inRenewal =
+        "compose exec -T -w /credentials renewal openssl x509 -in sandbox-api/tls.crt ";
+    docker.sh(
+        inRenewal + "-CA ca/ca.crt -CAkey ca/ca.key -set_serial 1 -days 30 -out sandbox-api/short");
+    docker.sh("compose exec -T -w /credentials/sandbox-api renewal mv short tls.crt");
+
+    docker.sh("docker restart postern-renewal-1");
+
+    await()
+        .untilAsserted(() ->
+            assertThat(docker.sh(inRenewal + "-noout -checkend 31000000 || true"))
+                .contains("will not expire"));
+  }
+
+  @Test
   void aWrongSettingEndsTheNodesContainer() {
     String run =
         "compose run --rm --no-deps --volume /var/lib/postern -e POSTERN_MAX_SANDBOXES=many proxy-node";
