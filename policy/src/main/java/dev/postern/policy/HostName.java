@@ -36,7 +36,7 @@ public record HostName(String value) implements Host {
     }
     try {
       return IDN.toASCII(name);
-    } catch (IllegalArgumentException e) {
+    } catch (RuntimeException e) { // For a long label, the JDK throws no subclass of it.
       throw new InvalidInput(quote(name) + " is not a host name");
     }
   }

@@ -54,6 +54,14 @@ class ParsingTest {
   }
 
   @Test
+  void aLabelTooLongForPunycodeIsNoHostName() {
+    assertThat(InvalidInput.faultOf(() -> HostName.parse("é".repeat(1_001) + ".test")))
+        .get()
+        .asString()
+        .endsWith("is not a host name");
+  }
+
+  @Test
   void aRegexMayEscapeAscii() {
     assertThat(
             Destinations.Entry.parse("~\\x41\\x{0062}\\143")
