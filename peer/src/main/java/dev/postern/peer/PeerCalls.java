@@ -11,6 +11,7 @@ import io.smallrye.faulttolerance.api.Guard;
 import jakarta.inject.Singleton;
 import java.security.GeneralSecurityException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
@@ -110,8 +111,12 @@ public class PeerCalls {
     return guard.build();
   }
 
+  /** gRPC gives a connection that broke on a protocol error the code of a peer's own fault. */
   private static boolean isUnavailable(Throwable failure) {
-    return Status.fromThrowable(failure).getCode() == Status.Code.UNAVAILABLE;
+    Status status = Status.fromThrowable(failure);
+    return status.getCode() == Status.Code.UNAVAILABLE
+        || (status.getCode() == Status.Code.INTERNAL
+            && !Objects.equals(status.getDescription(), Unary.FAULT.getDescription()));
   }
 
   private static StatusRuntimeException failure(Status status, String why, Throwable cause) {

@@ -63,7 +63,7 @@ public final class Streaming<R> {
       caller.onError(refusal);
     } catch (IOException | RuntimeException e) {
       LOG.error("A peer's call failed", e);
-      caller.onError(Status.INTERNAL.withDescription("see the service's log").asRuntimeException());
+      caller.onError(Unary.FAULT.asRuntimeException());
     }
   }
 }

@@ -3,7 +3,9 @@ package dev.postern.peer;
 import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
@@ -16,22 +18,37 @@ import org.jboss.logging.Logger;
 public final class Unary {
   private static final Logger LOG = Logger.getLogger(Unary.class);
 
+  /** What a caller hears of a failure that is no refusal. */
+  static final Status FAULT = Status.INTERNAL.withDescription("see the service's log");
+
   private Unary() {}
 
   /** To refuse the call, {@code work} throws a {@link StatusRuntimeException}. */
   public static <R> void reply(StreamObserver<R> caller, Supplier<R> work) {
-    Thread.startVirtualThread(Context.current().wrap(() -> answer(caller, work)));
+    var cancelled = new AtomicBoolean();
+    ((ServerCallStreamObserver<R>) caller).setOnCancelHandler(() -> cancelled.set(true));
+    Thread.startVirtualThread(Context.current().wrap(() -> answer(caller, work, cancelled)));
   }
 
-  private static <R> void answer(StreamObserver<R> caller, Supplier<R> work) {
+  private static <R> void answer(
+      StreamObserver<R> caller, Supplier<R> work, AtomicBoolean cancelled) {
+    Runnable answer;
     try {
-      caller.onNext(work.get());
-      caller.onCompleted();
+      R reply = work.get();
+      answer =
+          () -> {
+            caller.onNext(reply);
+            caller.onCompleted();
+          };
     } catch (StatusRuntimeException refusal) {
-      caller.onError(refusal);
+      answer = () -> caller.onError(refusal);
     } catch (RuntimeException e) {
       LOG.error("A peer's call failed", e);
-      caller.onError(Status.INTERNAL.withDescription("see the service's log").asRuntimeException());
+      answer = () -> caller.onError(FAULT.asRuntimeException());
+    }
+    // On an answer to a cancelled call, Quarkus's server would break the whole connection.
+    if (!cancelled.get()) {
+      answer.run();
     }
   }
 }

@@ -1,9 +1,12 @@
 package dev.postern.peer;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.postern.proto.ControlGrpc;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
@@ -63,6 +66,18 @@ class MutualTlsTest {
         assertThat(answers.get(i).get()).isEqualTo(ids.get(i % 2));
       }
     }
+  }
+
+  @Test
+  void anAnswerThatComesAfterItsCallerGaveUpBreaksNoOtherCall() throws IOException {
+    Channel channel = dial(ca.issue(NODE), API);
+    WhoAmI.ask(channel);
+    var stub = ControlGrpc.newBlockingStub(channel);
+
+    assertThatThrownBy(() -> WhoAmI.dawdle(stub.withDeadlineAfter(100, MILLISECONDS), 300))
+        .hasMessageStartingWith("DEADLINE_EXCEEDED");
+
+    assertThatCode(() -> WhoAmI.dawdle(stub, 600)).doesNotThrowAnyException();
   }
 
   @Test

@@ -34,6 +34,16 @@ class PeerCallsTest {
   }
 
   @Test
+  void aBrokenConnectionIsAnOutageThoughGrpcCallsItInternal() {
+    Status broken = Status.INTERNAL.withDescription("Connection closed after GOAWAY");
+    assertThat(failure(NEVER_DIALLED, failWith(broken))).hasMessageStartingWith("UNAVAILABLE");
+    assertThat(attempts).hasValue(3);
+
+    assertThat(failure(NEVER_DIALLED, failWith(Unary.FAULT))).hasMessageStartingWith("INTERNAL");
+    assertThat(attempts).hasValue(4);
+  }
+
+  @Test
   void refusalsAreNotRetriedAndOpenNoBreaker() {
     for (int i = 0; i < 30; i++) {
       assertThat(failure(NEVER_DIALLED, failWith(Status.NOT_FOUND))).hasMessage("NOT_FOUND");

@@ -109,9 +109,12 @@ final class Slot {
     }
   }
 
+  /** The API's own fault is most often its database's outage. */
   private static boolean isOutage(Exception failure) {
-    Status.Code code = Status.fromThrowable(failure).getCode();
-    return code == Status.Code.UNAVAILABLE || code == Status.Code.DEADLINE_EXCEEDED;
+    return switch (Status.fromThrowable(failure).getCode()) {
+      case UNAVAILABLE, DEADLINE_EXCEEDED, INTERNAL -> true;
+      default -> false;
+    };
   }
 
   private void apply(SandboxSpec spec) throws IOException {

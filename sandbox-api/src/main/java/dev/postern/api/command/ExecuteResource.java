@@ -6,6 +6,7 @@ import dev.postern.api.http.Field;
 import dev.postern.api.http.JsonBody;
 import dev.postern.api.http.Routes;
 import dev.postern.api.node.NodeClient;
+import dev.postern.api.sandbox.Enforcement;
 import dev.postern.api.sandbox.Lifecycle;
 import dev.postern.api.sandbox.Sandbox;
 import dev.postern.api.workspace.Caller;
@@ -18,6 +19,7 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -64,7 +66,10 @@ public class ExecuteResource {
     try {
       return Result.collect(nodes.exec(sandbox.current().node(), request), stdout, stderr);
     } catch (StatusRuntimeException e) {
-      throw explain(e.getStatus());
+      // With no connection, the command was never sent.
+      throw e.getCause() instanceof ConnectException
+          ? Enforcement.outage(e)
+          : explain(e.getStatus());
     } finally {
       call.detachAndCancel(outer, null);
       var _ = answered.thenRun(stdout::close).thenRun(stderr::close);
