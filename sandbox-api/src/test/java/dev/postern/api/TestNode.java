@@ -90,6 +90,11 @@ public final class TestNode extends NodeGrpc.NodeImplBase implements AutoCloseab
     server.shutdownNow();
   }
 
+  /** Takes no more calls, and finishes those under way. */
+  public void stopListening() {
+    server.shutdown();
+  }
+
   public ControlGrpc.ControlBlockingStub control() {
     return ControlGrpc.newBlockingStub(
         channels.to(new Peer.Api(), LocalStack.address("sandbox-api")));

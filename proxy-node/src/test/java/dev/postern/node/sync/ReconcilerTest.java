@@ -13,6 +13,7 @@ import dev.postern.proto.HeartbeatReply;
 import dev.postern.proto.RuleSet;
 import dev.postern.proto.SandboxReport;
 import dev.postern.proto.SandboxSpec;
+import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ReconcilerTest {
@@ -140,6 +143,21 @@ class ReconcilerTest {
     restartMachine();
     Files.writeString(files().resolve("upper/proc"), "in the way of a mount");
     assertFailsToStart("first", "/proc");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UNAVAILABLE, true", "DEADLINE_EXCEEDED, true", "INTERNAL, true", "NOT_FOUND, false"})
+  void aFailedStartSaysWhetherAPeerWasOut(Status.Code code, boolean outage) throws IOException {
+    Specs failing =
+        _ -> {
+          throw code.toStatus().asRuntimeException();
+        };
+
+    SandboxReport report =
+        new Reconciler(node.sandboxes(), failing).sync(Map.of(id, 1L)).getFirst();
+
+    assertReport(report, STATE_FAILED, 0);
+    assertThat(report.getOutage()).isEqualTo(outage);
   }
 
   @Test

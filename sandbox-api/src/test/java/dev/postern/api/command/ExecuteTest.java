@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
 import dev.postern.api.ApiTest;
 import dev.postern.proto.ExecEvent;
@@ -17,6 +18,7 @@ import io.restassured.response.ValidatableResponse;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -135,6 +137,22 @@ class ExecuteTest extends ApiTest {
   void aCommandThatCouldNotBeSentMayBeRepeated() {
     node.stop();
     assertError(execute(TRUE), 503, "node");
+  }
+
+  @Test
+  void soMayOneWhoseNodeWentAwayAfterWakingItsBox() {
+    api().post(BOXES + "/one/stop").then().statusCode(204);
+    node.beforeApplying =
+        _ -> {
+          node.stopListening();
+          // The API then has to connect again for the command.
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+        };
+
+    assertError(execute(TRUE), 503, "node");
+
+    assertThat(node.held).hasSize(1);
+    assertThat(node.commands).isEmpty();
   }
 
   @Test
