@@ -183,6 +183,7 @@ class EgressLogTest extends EndToEnd {
   }
 
   @Test
+  @Tag("full")
   void aFloodIsCountedAndFillsNeitherTheDiskNorTheOperatorsLog() {
     box.run("curl -sZ --fail https://api.test/" + "x".repeat(600) + "[1-6000] >/dev/null").output();
 

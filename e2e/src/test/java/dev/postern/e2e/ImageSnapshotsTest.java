@@ -238,6 +238,7 @@ class ImageSnapshotsTest extends SnapshotCalls {
   }
 
   @Test
+  @Tag("full")
   void theOperatorsImageTakesThePlaceOfTheDefault() {
     registry.push(
         "base",

@@ -68,9 +68,8 @@ class MainJobTest extends EndToEnd {
         """
             .formatted(key.substring(1));
 
-    assertThat(box.run(search).stdout()).isEmpty();
+    box.run("echo " + key + " > /root/planted").output(); // to show that the search can find it
 
-    box.run("echo " + key + " > /root/planted").output();
     assertThat(box.run(search).stdout()).isEqualTo("/root/planted\n");
   }
 

@@ -16,6 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What only the operator can open, and the operator's own proxy. */
@@ -86,6 +87,7 @@ class OperatorSettingsTest extends EndToEnd {
   }
 
   @Test
+  @Tag("full")
   void aGreetingThatComesWithTheUpstreamProxysAnswerIsKept() {
     internet.address("raw.test");
     internet.tcp(
@@ -103,6 +105,7 @@ class OperatorSettingsTest extends EndToEnd {
   }
 
   @Test
+  @Tag("full")
   void anUpstreamProxyThatResolvesIsGivenNames() {
     startProxy(Map.of("POSTERN_UPSTREAM_PROXY_RESOLVES", "True"));
     internet.http("other.test", 80);
@@ -115,6 +118,7 @@ class OperatorSettingsTest extends EndToEnd {
   }
 
   @Test
+  @Tag("full")
   void imagesArePulledThroughTheUpstreamProxyToo() {
     startProxy(Map.of());
     internet.https("images.test").answer(request -> request.response().setStatusCode(404).end());
